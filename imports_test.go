@@ -30,10 +30,10 @@ func reached(t *testing.T, path string, seen map[string]bool) map[string]bool {
 // docs/architecture.md says the same in words.
 func TestImportsPointOneWay(t *testing.T) {
 	for library, want := range map[string][]string{
-		"config":         {"internal/hclfile", "internal/hostpath", "internal/printable", "internal/textfile", "internal/trust", "runtime/rights"},
-		"router":         {"internal/words"},
-		"usercmd":        {"internal/frontmatter", "internal/hostpath", "internal/textfile", "internal/words"},
-		"runtime":        {"internal/hostpath", "internal/textdiff", "internal/textfile", "runtime/rights"},
+		"config":         {"internal/base/hclfile", "internal/base/hostpath", "internal/base/printable", "internal/base/textfile", "internal/base/trust", "runtime/rights"},
+		"router":         {"internal/base/words"},
+		"usercmd":        {"internal/base/frontmatter", "internal/base/hostpath", "internal/base/textfile", "internal/base/words"},
+		"runtime":        {"internal/base/hostpath", "internal/base/textdiff", "internal/base/textfile", "runtime/rights"},
 		"runtime/rights": nil,
 	} {
 		var got []string

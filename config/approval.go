@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/internal/hostpath"
+	"cordon/internal/base/hostpath"
 	"cordon/runtime/rights"
 )
 

@@ -11,7 +11,7 @@ package config
 import (
 	"time"
 
-	"cordon/internal/trust"
+	"cordon/internal/base/trust"
 	"cordon/runtime/rights"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"cordon"
 	"cordon/config"
-	"cordon/internal/hclfile"
-	"cordon/internal/printable"
+	"cordon/internal/base/hclfile"
+	"cordon/internal/base/printable"
 )
 
 func TestAllProblemsAtOnce(t *testing.T) {

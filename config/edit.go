@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"cordon/internal/hostpath"
-	"cordon/internal/textfile"
-	"cordon/internal/trust"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/base/textfile"
+	"cordon/internal/base/trust"
 )
 
 // Edit calls write, which changes the agent.hcl at file, the agent.lock beside

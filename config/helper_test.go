@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"cordon/config"
-	"cordon/internal/hclfile"
+	"cordon/internal/base/hclfile"
 )
 
 // machine is a home, a project folder and a place for policies, all temporary.

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"cordon/internal/hclfile"
+	"cordon/internal/base/hclfile"
 	"cordon/runtime/rights"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"cordon"
 	"cordon/config"
-	"cordon/internal/hclfile"
+	"cordon/internal/base/hclfile"
 	"cordon/runtime/rights"
 )
 

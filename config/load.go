@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cordon"
-	"cordon/internal/hclfile"
-	"cordon/internal/hostpath"
-	"cordon/internal/textfile"
+	"cordon/internal/base/hclfile"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/base/textfile"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"cordon/internal/hclfile"
-	"cordon/internal/textfile"
+	"cordon/internal/base/hclfile"
+	"cordon/internal/base/textfile"
 	"cordon/runtime/rights"
 )
 

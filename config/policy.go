@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"cordon/internal/hclfile"
+	"cordon/internal/base/hclfile"
 	"cordon/runtime/rights"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"cordon"
-	"cordon/internal/hclfile"
-	"cordon/internal/hostpath"
-	"cordon/internal/textfile"
-	"cordon/internal/trust"
+	"cordon/internal/base/hclfile"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/base/textfile"
+	"cordon/internal/base/trust"
 )
 
 // Project is an agent.hcl that was found and is not trusted as it stands.

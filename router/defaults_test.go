@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"cordon/config"
-	"cordon/internal/builtin"
-	"cordon/internal/skilldoc"
+	"cordon/internal/skill/builtin"
+	"cordon/internal/skill/skilldoc"
 	"cordon/router"
 )
 

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"cordon/internal/words"
+	"cordon/internal/base/words"
 )
 
 // Branch is the kind of thing that answers a line.

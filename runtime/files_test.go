@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 )
 
 func TestReadingFiles(t *testing.T) {

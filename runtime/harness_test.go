@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"cordon/internal/builtin"
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
+	"cordon/internal/skill/builtin"
 	"cordon/runtime/rights"
 )
 

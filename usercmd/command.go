@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/internal/frontmatter"
-	"cordon/internal/textfile"
+	"cordon/internal/base/frontmatter"
+	"cordon/internal/base/textfile"
 )
 
 // The limits of one file. The second bounds how much an argument can grow.

@@ -3,7 +3,7 @@ package usercmd
 import (
 	"strings"
 
-	"cordon/internal/words"
+	"cordon/internal/base/words"
 )
 
 // piece is literal text and the placeholder that follows it.

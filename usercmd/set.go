@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/internal/frontmatter"
+	"cordon/internal/base/frontmatter"
 )
 
 // Source is a folder of commands.

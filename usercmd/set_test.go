@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 	"cordon/usercmd"
 )
 

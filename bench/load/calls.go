@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cordon/bench/internal/scratch"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"cordon/bench/internal/scratch"
-	"cordon/internal/wasmbuild"
+	"cordon/internal/dev/wasmbuild"
 )
 
 const blankIdentity = "module-number-????"

@@ -14,7 +14,7 @@ import (
 
 	"cordon/bench/internal/scratch"
 	"cordon/bench/internal/timing"
-	"cordon/internal/wasmbuild"
+	"cordon/internal/dev/wasmbuild"
 )
 
 const smallFile = "notes.txt"

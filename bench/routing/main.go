@@ -18,7 +18,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"cordon/internal/textfile"
+	"cordon/internal/base/textfile"
 	"cordon/router"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cordon/internal/ptytest"
+	"cordon/internal/dev/ptytest"
 )
 
 func TestInitForm(t *testing.T) {

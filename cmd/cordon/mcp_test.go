@@ -31,8 +31,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"cordon/internal/ptytest"
-	"cordon/internal/testenv"
+	"cordon/internal/dev/ptytest"
+	"cordon/internal/dev/testenv"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"cordon/internal/base/trust"
 	"cordon/internal/session"
-	"cordon/internal/trust"
 )
 
 // These tests act on the program while it runs, which a script cannot.

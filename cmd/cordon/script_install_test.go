@@ -21,7 +21,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"cordon/internal/ptytest"
+	"cordon/internal/dev/ptytest"
 )
 
 func init() {

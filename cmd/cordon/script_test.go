@@ -34,8 +34,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"cordon/internal/model/modeltest"
-	"cordon/internal/testenv"
+	"cordon/internal/dev/modeltest"
+	"cordon/internal/dev/testenv"
 )
 
 type scriptCommand = func(ts *testscript.TestScript, neg bool, args []string)

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"cordon/internal/ptytest"
+	"cordon/internal/dev/ptytest"
 )
 
 // The keys for each answer to a question.

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"cordon/internal/model/modeltest"
-	"cordon/internal/ptytest"
+	"cordon/internal/dev/modeltest"
+	"cordon/internal/dev/ptytest"
 )
 
 func TestTerminalCtrlCDuringAReply(t *testing.T) {

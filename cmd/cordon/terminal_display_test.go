@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"cordon/internal/model/modeltest"
-	"cordon/internal/ptytest"
+	"cordon/internal/dev/modeltest"
+	"cordon/internal/dev/ptytest"
 )
 
 func TestTerminalShowsControlsEscaped(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"syscall"
 	"testing"
 
-	"cordon/internal/model/modeltest"
-	"cordon/internal/ptytest"
+	"cordon/internal/dev/modeltest"
+	"cordon/internal/dev/ptytest"
 )
 
 // desk is one person's home and workspace, with a scripted model.

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cordon/internal/agent"
-	"cordon/internal/conversation"
+	"cordon/internal/agent/conversation"
 	"cordon/internal/model"
 )
 

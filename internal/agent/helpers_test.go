@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"cordon/internal/agent"
-	"cordon/internal/conversation"
+	"cordon/internal/agent/conversation"
+	"cordon/internal/dev/modeltest"
 	"cordon/internal/model"
 	"cordon/internal/model/anthropic"
-	"cordon/internal/model/modeltest"
 	"cordon/internal/model/openai"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"cordon/config"
 	"cordon/internal/agent"
-	"cordon/internal/conversation"
-	"cordon/internal/dirs"
+	"cordon/internal/agent/conversation"
+	"cordon/internal/base/dirs"
 	"cordon/internal/model"
-	"cordon/internal/registry"
+	"cordon/internal/skill/registry"
 )
 
 func TestToolNames(t *testing.T) {

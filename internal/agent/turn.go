@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"strings"
 
-	"cordon/internal/conversation"
+	"cordon/internal/agent/conversation"
 	"cordon/internal/model"
 )
 

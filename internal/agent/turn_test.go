@@ -14,9 +14,9 @@ import (
 	"unicode/utf8"
 
 	"cordon/internal/agent"
-	"cordon/internal/conversation"
+	"cordon/internal/agent/conversation"
+	"cordon/internal/dev/modeltest"
 	"cordon/internal/model"
-	"cordon/internal/model/modeltest"
 )
 
 func TestTurn(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 )
 
 // shownItems is how many items of a list fit in a line.

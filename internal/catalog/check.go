@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"cordon/internal/frontmatter"
-	"cordon/internal/hclfile"
-	"cordon/internal/registry"
+	"cordon/internal/base/frontmatter"
+	"cordon/internal/base/hclfile"
+	"cordon/internal/skill/registry"
 )
 
 func sortedValues[T any](m map[string]T) []T {

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"cordon/internal/hostpath"
+	"cordon/internal/base/hostpath"
 	"cordon/usercmd"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/internal/exit"
-	"cordon/internal/hostpath"
-	"cordon/internal/registry"
-	"cordon/internal/words"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/base/words"
+	"cordon/internal/cli/exit"
+	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"cordon/internal/registry"
+	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"cordon/internal/embedding"
+	"cordon/internal/model/embedding"
 	"cordon/router"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"cordon/config"
-	"cordon/internal/hostpath"
-	"cordon/internal/registry"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cordon/internal/hostpath"
-	"cordon/internal/textfile"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/base/textfile"
 	"cordon/runtime/rights"
 )
 

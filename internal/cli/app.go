@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"cordon/internal/dirs"
-	"cordon/internal/exit"
+	"cordon/internal/base/dirs"
+	"cordon/internal/cli/exit"
 	"cordon/internal/terminal"
 )
 

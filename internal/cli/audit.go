@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/internal/audit"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 )
 
 func (a *app) auditCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/exit"
-	"cordon/internal/hclfile"
+	"cordon/internal/base/hclfile"
+	"cordon/internal/cli/exit"
 )
 
 func (a *app) checkCommand() *cobra.Command {

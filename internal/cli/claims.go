@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/exit"
-	"cordon/internal/printable"
+	"cordon/internal/cli/exit"
 )
 
 func (a *app) testCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/printable"
 	"cordon/usercmd"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 	"cordon/runtime"
 )
 

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/exit"
-	"cordon/internal/hcledit"
-	"cordon/internal/hclfile"
-	"cordon/internal/hostpath"
-	"cordon/internal/printable"
-	"cordon/internal/textfile"
+	"cordon/internal/base/hclfile"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/base/printable"
+	"cordon/internal/base/textfile"
+	"cordon/internal/catalog/hcledit"
+	"cordon/internal/cli/exit"
 )
 
 // formatted is the JSON of `cordon fmt`, for one file.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/exit"
-	"cordon/internal/hcledit"
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
+	"cordon/internal/catalog/hcledit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/terminal"
 )
 

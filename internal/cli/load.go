@@ -10,8 +10,8 @@ import (
 
 	"cordon/config"
 	"cordon/internal/catalog"
-	"cordon/internal/describe"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
+	"cordon/internal/inspect/describe"
 )
 
 // loadConfig returns what is in effect. A project that is not trusted is in

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/internal/catalog"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
-	"cordon/internal/mcpserver"
+	"cordon/internal/mcp/server"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -79,7 +79,7 @@ func (a *app) serveMCP(ctx context.Context, c *catalog.Catalog, agentName string
 
 	defer warmInBackground(ctx, g)()
 
-	if err := mcpserver.Serve(ctx, mcpserver.Options{Gate: g, Agent: agent, Version: version(), Warn: a.terminal.Warn}); err != nil {
+	if err := server.Serve(ctx, server.Options{Gate: g, Agent: agent, Version: version(), Warn: a.terminal.Warn}); err != nil {
 		return fmt.Errorf("the MCP connection ended: %w", err)
 	}
 	return nil

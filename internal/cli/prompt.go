@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/internal/catalog"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
 	"cordon/internal/session"
 	"cordon/router"

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"cordon/internal/agent/conversation"
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/conversation"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/model"
-	"cordon/internal/printable"
 )
 
 // pickConversation is the value of a bare --resume.

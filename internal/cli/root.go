@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/dirs"
-	"cordon/internal/exit"
+	"cordon/internal/base/dirs"
+	"cordon/internal/cli/exit"
 )
 
 const rootHelp = `Cordon is an agent whose skills cannot do more than agent.hcl grants them.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/printable"
 )
 
 func (a *app) runCommand() *cobra.Command {

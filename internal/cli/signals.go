@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 )
 
 // watchSignals lets the program end by itself, so that the terminal is put back

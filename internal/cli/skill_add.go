@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/config"
+	"cordon/internal/base/hostpath"
 	"cordon/internal/catalog"
-	"cordon/internal/hostpath"
 	"cordon/internal/install"
 )
 

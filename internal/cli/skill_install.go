@@ -16,7 +16,7 @@ import (
 
 	"cordon/config"
 	"cordon/internal/audit"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/install"
 )
 

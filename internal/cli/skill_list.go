@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/printable"
-	"cordon/internal/registry"
+	"cordon/internal/base/printable"
+	"cordon/internal/skill/registry"
 )
 
 // listedSkill is the JSON of `cordon skill list`.

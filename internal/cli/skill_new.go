@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/builtin"
-	"cordon/internal/exit"
-	"cordon/internal/hcledit"
-	"cordon/internal/scaffold"
+	"cordon/internal/catalog/hcledit"
+	"cordon/internal/cli/exit"
+	"cordon/internal/skill/builtin"
+	"cordon/internal/skill/scaffold"
 )
 
 // authored is the JSON of `cordon skill new` and `cordon skill build`.

@@ -8,10 +8,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/describe"
-	"cordon/internal/printable"
-	"cordon/internal/registry"
+	"cordon/internal/inspect/describe"
+	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/internal/audit"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/install"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/config"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/install"
 )
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 )
 
 // stdin is what was piped in, or nil. Reading it ends when ctx does, so that a

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/describe"
-	"cordon/internal/exit"
-	"cordon/internal/printable"
-	"cordon/internal/trust"
+	"cordon/internal/base/printable"
+	"cordon/internal/base/trust"
+	"cordon/internal/cli/exit"
+	"cordon/internal/inspect/describe"
 )
 
 // trustReport is the JSON of `cordon trust` and `cordon trust revoke`.

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"cordon/internal/base/printable"
 	"cordon/internal/gate"
-	"cordon/internal/printable"
 )
 
 func (a *app) undoCommand() *cobra.Command {

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
-	"cordon/internal/printable"
 	"cordon/runtime/rights"
 )
 

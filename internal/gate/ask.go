@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"cordon/internal/audit"
-	"cordon/internal/hcledit"
+	"cordon/internal/catalog/hcledit"
 	"cordon/internal/terminal"
 	"cordon/runtime"
 	"cordon/runtime/rights"

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"cordon/config"
+	"cordon/internal/agent/conversation"
+	"cordon/internal/base/dirs"
 	"cordon/internal/catalog"
-	"cordon/internal/conversation"
-	"cordon/internal/dirs"
 	"cordon/internal/terminal"
 	"cordon/runtime"
 	"cordon/runtime/rights"

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"cordon/config"
-	"cordon/internal/hostpath"
+	"cordon/internal/base/hostpath"
 	"cordon/runtime"
 	"cordon/runtime/rights"
 )

@@ -13,11 +13,11 @@ import (
 	"sync"
 	"time"
 
+	"cordon/internal/agent/conversation"
 	"cordon/internal/audit"
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/conversation"
-	"cordon/internal/printable"
-	"cordon/internal/registry"
+	"cordon/internal/skill/registry"
 	"cordon/runtime"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"cordon/config"
 	"cordon/internal/audit"
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 	"cordon/internal/terminal"
 	"cordon/runtime"
 	"cordon/runtime/rights"

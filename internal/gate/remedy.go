@@ -4,11 +4,11 @@ import (
 	"os"
 	"strings"
 
+	"cordon/internal/base/hostpath"
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/hcledit"
-	"cordon/internal/hostpath"
-	"cordon/internal/printable"
-	"cordon/internal/registry"
+	"cordon/internal/catalog/hcledit"
+	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"cordon/config"
-	"cordon/internal/exit"
-	"cordon/internal/printable"
-	"cordon/internal/registry"
+	"cordon/internal/base/printable"
+	"cordon/internal/cli/exit"
+	"cordon/internal/skill/registry"
 	"cordon/runtime"
 )
 

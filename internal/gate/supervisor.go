@@ -10,7 +10,7 @@ import (
 
 	"cordon/config"
 	"cordon/internal/audit"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/runtime"
 	"cordon/runtime/rights"
 )

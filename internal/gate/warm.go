@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"cordon/internal/registry"
+	"cordon/internal/skill/registry"
 	"cordon/runtime"
 )
 

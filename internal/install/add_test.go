@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 )
 
 func TestAddShowsThenWrites(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"cordon/config"
-	"cordon/internal/hcledit"
-	"cordon/internal/hclfile"
-	"cordon/internal/textfile"
+	"cordon/internal/base/hclfile"
+	"cordon/internal/base/textfile"
+	"cordon/internal/catalog/hcledit"
 	"cordon/runtime/rights"
 )
 

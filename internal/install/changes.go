@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"cordon/internal/skilldoc"
-	"cordon/internal/textdiff"
-	"cordon/internal/textfile"
+	"cordon/internal/base/textdiff"
+	"cordon/internal/base/textfile"
+	"cordon/internal/skill/skilldoc"
 )
 
 // A Change is the difference in one part of a skill, other than its rights.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"cordon/config"
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 	"cordon/runtime/rights"
 )
 

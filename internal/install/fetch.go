@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"cordon/config"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 )
 
 const fetchLimit = 10 * time.Minute

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 )
 
 // maxRepositorySize bounds what git may download, which is a whole commit and not only the skill.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 )
 
 func TestGitRefsAndSubfolders(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 )
 
 // download serves whatever it holds at the moment, and counts the requests.

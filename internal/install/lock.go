@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"cordon/internal/textfile"
+	"cordon/internal/base/textfile"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	"cordon/config"
 	"cordon/internal/agent"
-	"cordon/internal/builtin"
-	"cordon/internal/skilldoc"
+	"cordon/internal/skill/builtin"
+	"cordon/internal/skill/skilldoc"
 )
 
 const maxNameLength = 64

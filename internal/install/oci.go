@@ -21,7 +21,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/errcode"
 	"oras.land/oras-go/v2/registry/remote/retry"
 
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 )
 
 const artifactType = "application/vnd.cordon.skill.v1"

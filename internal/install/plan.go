@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"cordon/config"
-	"cordon/internal/exit"
-	"cordon/internal/hostpath"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/cli/exit"
 )
 
 // A Plan is a skill that was fetched and examined, and what installing it would

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 )
 
 // A first look at a skill shows less of its text than an update does, where each line is news.

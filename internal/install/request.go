@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/internal/describe"
+	"cordon/internal/inspect/describe"
 	"cordon/runtime/rights"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"cordon/config"
-	"cordon/internal/skilldoc"
-	"cordon/internal/textfile"
+	"cordon/internal/base/textfile"
+	"cordon/internal/skill/skilldoc"
 )
 
 // version is one version of a skill: its files, and what they say.

@@ -14,8 +14,8 @@ import (
 
 	"oras.land/oras-go/v2/registry"
 
-	"cordon/internal/exit"
-	"cordon/internal/hostpath"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/cli/exit"
 )
 
 type sourceKind int

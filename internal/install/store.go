@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"cordon/config"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 )
 
 // ErrUnverified marks a skill whose content is not known to be what agent.lock pins.

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"cordon/config"
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 )
 
 const emptyModule = wasmMagic + "\x01\x00\x00\x00"

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"cordon/internal/dev/modeltest"
 	"cordon/internal/model"
-	"cordon/internal/model/modeltest"
 )
 
 // following returns the request that answers every call of reply.

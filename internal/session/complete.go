@@ -9,10 +9,10 @@ import (
 	"strings"
 	"unicode"
 
+	"cordon/internal/base/hostpath"
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/hostpath"
-	"cordon/internal/printable"
-	"cordon/internal/registry"
+	"cordon/internal/skill/registry"
 	"cordon/internal/terminal"
 	"cordon/router"
 )

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"cordon/config"
+	"cordon/internal/base/dirs"
 	"cordon/internal/catalog"
-	"cordon/internal/dirs"
 	"cordon/internal/gate"
 )
 

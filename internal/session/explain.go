@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/exit"
-	"cordon/internal/printable"
-	"cordon/internal/registry"
+	"cordon/internal/cli/exit"
+	"cordon/internal/skill/registry"
 	"cordon/router"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"cordon/internal/catalog"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/usercmd"
 )
 

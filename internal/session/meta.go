@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/describe"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
-	"cordon/internal/printable"
+	"cordon/internal/inspect/describe"
 	"cordon/router"
 )
 

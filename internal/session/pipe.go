@@ -7,7 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 )
 
 // outliveClosedPipes makes a write to a closed stdout or stderr fail. Otherwise

@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
 )
 

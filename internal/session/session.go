@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"cordon/config"
+	"cordon/internal/agent/conversation"
 	"cordon/internal/audit"
 	"cordon/internal/catalog"
-	"cordon/internal/conversation"
-	"cordon/internal/exit"
+	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
 	"cordon/internal/model"
 	"cordon/internal/terminal"

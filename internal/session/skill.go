@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"cordon/internal/agent"
+	"cordon/internal/agent/tools"
 	"cordon/internal/audit"
-	"cordon/internal/exit"
+	"cordon/internal/base/words"
+	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
-	"cordon/internal/registry"
-	"cordon/internal/tools"
-	"cordon/internal/words"
+	"cordon/internal/skill/registry"
 	"cordon/router"
 )
 

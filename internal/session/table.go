@@ -5,9 +5,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
-	"cordon/internal/printable"
-	"cordon/internal/registry"
+	"cordon/internal/skill/registry"
 )
 
 // maxLabelWidth keeps one long label from pushing every description aside.

@@ -9,10 +9,10 @@ import (
 
 	"cordon/config"
 	"cordon/internal/agent"
+	"cordon/internal/agent/tools"
 	"cordon/internal/audit"
-	"cordon/internal/exit"
-	"cordon/internal/textfile"
-	"cordon/internal/tools"
+	"cordon/internal/base/textfile"
+	"cordon/internal/cli/exit"
 	"cordon/router"
 )
 

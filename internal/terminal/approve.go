@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 	"cordon/internal/terminal/style"
 )
 

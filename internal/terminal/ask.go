@@ -11,7 +11,7 @@ import (
 
 	"github.com/charmbracelet/huh"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 	"cordon/internal/terminal/style"
 	"cordon/internal/terminal/tty"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"cordon/internal/ptytest"
+	"cordon/internal/dev/ptytest"
 )
 
 const up, down, enter = ptytest.Up, ptytest.Down, ptytest.Enter

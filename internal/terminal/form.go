@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 	"cordon/internal/terminal/style"
 	"cordon/internal/terminal/tty"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"cordon/internal/ptytest"
+	"cordon/internal/dev/ptytest"
 )
 
 // write sends text a byte at a time, so that sequences and characters are cut.

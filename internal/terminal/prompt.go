@@ -10,7 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 	"cordon/internal/terminal/lineedit"
 	"cordon/internal/terminal/style"
 	"cordon/internal/terminal/tty"

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 )
 
 // ModelSetup is what `cordon init` needs in order to write a model block.

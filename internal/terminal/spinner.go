@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 	"cordon/internal/terminal/style"
 )
 

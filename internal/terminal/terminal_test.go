@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/term"
 
-	"cordon/internal/ptytest"
+	"cordon/internal/dev/ptytest"
 )
 
 // window is a Terminal on a pseudo-terminal, and the person's side of it.

@@ -8,7 +8,7 @@ import (
 	"runtime"
 
 	"cordon/config"
-	"cordon/internal/dirs"
+	"cordon/internal/base/dirs"
 )
 
 // A Home is a home folder with a workspace in it. On Linux its policy requires

@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"cordon/internal/printable"
+	"cordon/internal/base/printable"
 	"cordon/internal/terminal/style"
 )
 

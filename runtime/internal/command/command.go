@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/internal/hostpath"
+	"cordon/internal/base/hostpath"
 	"cordon/runtime/internal/call"
 	"cordon/runtime/rights"
 )

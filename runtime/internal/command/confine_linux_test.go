@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 	"cordon/runtime/rights"
 )
 

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 	"cordon/runtime/internal/call"
 	"cordon/runtime/internal/call/calltest"
 	"cordon/runtime/rights"

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 	. "cordon/runtime/internal/vfs/vfstest"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"cordon/internal/textdiff"
+	"cordon/internal/base/textdiff"
 	"cordon/runtime/internal/call"
 	"cordon/runtime/rights"
 )

@@ -18,7 +18,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"cordon/internal/textfile"
+	"cordon/internal/base/textfile"
 	"cordon/runtime/internal/nofollow"
 )
 

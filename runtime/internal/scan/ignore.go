@@ -9,7 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"cordon/internal/textfile"
+	"cordon/internal/base/textfile"
 	"cordon/runtime/internal/vfs"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 	. "cordon/runtime/internal/vfs/vfstest"
 	"cordon/wasm-skills/sdk"
 )

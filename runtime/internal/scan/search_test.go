@@ -14,7 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 	"cordon/runtime/internal/call"
 	"cordon/runtime/internal/vfs"
 	. "cordon/runtime/internal/vfs/vfstest"

@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"cordon/internal/testenv"
+	"cordon/internal/dev/testenv"
 	"cordon/runtime/internal/wire"
 )
 

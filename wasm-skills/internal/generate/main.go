@@ -18,7 +18,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"cordon/internal/wasmbuild"
+	"cordon/internal/dev/wasmbuild"
 )
 
 func main() {

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/internal/wasmbuild"
+	"cordon/internal/dev/wasmbuild"
 )
 
 // listedPackage is what "go list" says of a package.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"cordon/config"
-	"cordon/internal/builtin"
+	"cordon/internal/skill/builtin"
 	"cordon/wasm-skills/sdk"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"cordon/internal/hostpath"
+	"cordon/internal/base/hostpath"
 	"cordon/runtime/rights"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cordon/internal/hostpath"
+	"cordon/internal/base/hostpath"
 	"cordon/runtime/rights"
 )
 

@@ -1,0 +1,119 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"cordon/internal/agent"
+	"cordon/internal/audit"
+	"cordon/internal/catalog"
+	"cordon/internal/cli/exit"
+	"cordon/internal/gate"
+	"cordon/internal/skill/registry"
+	"cordon/internal/skill/skilldoc"
+)
+
+const (
+	maxDescribed       = 30
+	maxDescriptionSize = 300
+
+	instructionSchema = `{"type":"object","properties":{` +
+		`"name":{"type":"string","description":"The skill's name, or words to find one by"},` +
+		`"file":{"type":"string","description":"A file of the skill to read, instead of its instructions"}},"required":["name"]}`
+)
+
+// Instructions is what a model is given of an instruction skill.
+func Instructions(skill *registry.Skill) (string, error) {
+	body, err := skill.Instructions()
+	if err != nil {
+		return "", exit.With(exit.Usage, err)
+	}
+	return fmt.Sprintf("%s\n\n(These are the instructions of the skill %q. Its files are in %s; the %s tool reads them.)",
+		strings.TrimSpace(body), skill.Name, filepath.ToSlash(skill.Dir), catalog.InstructionTool), nil
+}
+
+func (s Set) instructionTool(skills []*registry.Skill, candidates []string) agent.Tool {
+	description := "Load a skill's instructions before doing what it describes."
+	if len(skills) > maxDescribed {
+		description += fmt.Sprintf(" There are %d; give words as the name to find more.", len(skills))
+		skills = s.instructionsAmong(candidates)
+	}
+	return agent.Tool{
+		Name: catalog.InstructionTool, Description: description + describe(skills), Schema: json.RawMessage(instructionSchema),
+		ReadOnly: true, Trusted: true, Pinned: true, Run: s.pull,
+	}
+}
+
+func (s Set) instructionsAmong(names []string) []*registry.Skill {
+	var skills []*registry.Skill
+	for _, name := range names {
+		if skill := s.Gate.Catalog().Skills.Get(name); skill != nil && !skill.IsCode && s.allows(skill) {
+			skills = append(skills, skill)
+		}
+	}
+	return skills
+}
+
+func describe(skills []*registry.Skill) string {
+	var list strings.Builder
+	for _, skill := range skills {
+		description := []rune(strings.Join(strings.Fields(skill.Description), " "))
+		fmt.Fprintf(&list, "\n- %s: %s", skill.Name, string(description[:min(len(description), maxDescriptionSize)]))
+	}
+	return list.String()
+}
+
+func (s Set) pull(_ context.Context, object json.RawMessage) (text string, err error) {
+	var args struct{ Name, File string }
+	if json.Unmarshal(object, &args) != nil || args.Name == "" {
+		return "", errors.New(`"name" must be a string that names a skill`)
+	}
+	report, done := gate.Report{}, s.begin(catalog.InstructionTool)
+	defer func() {
+		report.Err = err
+		done(report)
+	}()
+	found := s.instructionsAmong([]string{skilldoc.NormalName(args.Name), args.Name})
+	if len(found) == 0 {
+		return "", s.noSuchSkill(args.Name)
+	}
+	skill := found[0]
+	record := audit.Record{Kind: audit.Call, Skill: skill.Name, Asker: s.Caller.Asker}
+	if args.File == "" {
+		text, err = Instructions(skill)
+		report.Touched, record.Read = "loaded "+skill.Name, []string{skill.Path}
+	} else {
+		text, err = s.readBundled(skill, args.File, &record)
+		report.Touched = "read " + args.File + " of " + skill.Name
+	}
+	record.Exit = exit.Code(err)
+	s.Gate.Log(record)
+	return text, err
+}
+
+func (s Set) readBundled(skill *registry.Skill, file string, record *audit.Record) (string, error) {
+	text, err := skilldoc.ReadBundled(skill.Doc, file, func(name string) bool { return s.Gate.Catalog().Undenied(skill, name) })
+	if errors.Is(err, skilldoc.ErrDenied) {
+		record.Denials = []audit.Denial{{Kind: "read", Target: file}}
+		return "", exit.With(exit.Denied, err)
+	} else if err == nil {
+		record.Read = []string{filepath.Join(skill.Dir, file)}
+	}
+	return text, err
+}
+
+func (s Set) noSuchSkill(words string) error {
+	var names []string
+	for _, candidate := range s.Gate.Catalog().RankOffline(words).Candidates {
+		names = append(names, candidate.Name)
+	}
+	near := s.instructionsAmong(names)
+	if len(near) == 0 {
+		return fmt.Errorf("no skill with instructions is called or matches %q", words)
+	}
+	return fmt.Errorf("no skill is called %q; call again with one of these:%s", words, describe(near))
+}

@@ -1,0 +1,93 @@
+package hcledit
+
+import (
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+
+	"cordon/config"
+	"cordon/internal/base/hclfile"
+	"cordon/internal/base/printable"
+	"cordon/runtime/rights"
+)
+
+// RemedyFor returns the HCL that would allow skill a denied thing, or "" if no
+// grant could. A grant replaces the earlier one whole, so the result either
+// repeats the built-in grant or says which block to add to.
+func RemedyFor(skill config.Skill, d rights.Decision) string {
+	if at := skill.Grant.Origin; at != "" && !hclfile.IsBuiltIn(at) {
+		return remedy(d, rights.Grant{}, "", nil, "# Add this to the grant at "+printable.Line(at)+", and keep what is there.")
+	}
+	var note string
+	if skill.Origin != "" && !hclfile.IsBuiltIn(skill.Origin) {
+		note = "# Add this to the skill block at " + printable.Line(skill.Origin) + "."
+	}
+	var ask []string
+	if !slices.Equal(skill.Ask, []rights.Kind{rights.Write, rights.Exec}) {
+		for _, kind := range skill.Ask {
+			ask = append(ask, string(kind))
+		}
+	}
+	return remedy(d, skill.Grant, skill.TypedPaths, ask, note)
+}
+
+func remedy(d rights.Decision, g rights.Grant, typedPaths string, ask []string, note string) string {
+	if d.Cause != rights.NotGranted && d.Cause != rights.DeniedDefault && d.Cause != rights.PrivateAddress {
+		return ""
+	}
+	var err error
+	switch d.Kind {
+	case rights.Read, rights.Write:
+		rule := rights.PathRule{Pattern: plainStart(rights.Literal(d.Target))}
+		if d.Target == "." {
+			rule.Pattern = "**"
+		}
+		if err = rights.CheckPath(rule.Pattern); d.Kind == rights.Read {
+			g.Read = append(slices.Clip(g.Read), rule)
+		} else {
+			g.Write = append(slices.Clip(g.Write), rule)
+		}
+	case rights.HTTP:
+		rule := httpRule(d)
+		g.HTTP, err = append(slices.Clip(g.HTTP), rule), rights.CheckHTTP(rule.Pattern)
+	case rights.Exec:
+		g.Exec, err = append(slices.Clip(g.Exec), rights.ExecRule{Pattern: d.Target}), rights.CheckExec(d.Target)
+	case rights.Env:
+		g.Env = append(slices.Clip(g.Env), d.Target)
+	}
+	var w writer
+	var skill, text lines
+	if note != "" {
+		text = lines{note}
+	}
+	skill.block("grant", w.grant(g, typedPaths, ask))
+	text.block("skill "+w.quote(d.Skill), skill)
+	if err != nil || w.err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(text.text()))
+}
+
+// httpRule returns the narrowest rule for a request, or one with no pattern.
+func httpRule(d rights.Decision) (rule rights.HTTPRule) {
+	method, address, _ := strings.Cut(d.Target, " ")
+	u, err := url.Parse(address)
+	if err != nil {
+		return rule
+	}
+	if method != "GET" {
+		rule.Methods = []string{method}
+	}
+	host := u.Host
+	if d.Cause == rights.PrivateAddress && u.Hostname() != "localhost" { // the rule must name the address
+		host = strings.TrimSuffix(net.JoinHostPort(d.Rule, u.Port()), ":")
+	}
+	path := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(rights.Literal(u.Path))
+	// No exact pattern covers both readings of an encoded slash.
+	if strings.Contains(strings.ToUpper(u.EscapedPath()), "%2F") || strings.Contains(u.Path, `\`) {
+		path = "/**"
+	}
+	rule.Pattern = u.Scheme + "://" + host + path
+	return rule
+}

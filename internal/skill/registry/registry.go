@@ -1,0 +1,116 @@
+// Package registry knows which skills exist, and turns what a person or a model
+// gives one into its arguments. It grants nothing and runs nothing.
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"cordon/config"
+	"cordon/internal/base/dirs"
+	"cordon/internal/base/hostpath"
+	"cordon/internal/cli/exit"
+	"cordon/internal/install"
+	"cordon/internal/skill/builtin"
+	"cordon/internal/skill/skilldoc"
+)
+
+// Registry is the enabled skills. It is read-only.
+type Registry struct {
+	// All is in order of name.
+	All []*Skill
+	// Roots are the folders that were searched.
+	Roots []string
+	// Problems tell of what was passed over.
+	Problems []string
+
+	byName map[string]*Skill
+}
+
+// Get returns the skill with exactly that name, or nil.
+func (r *Registry) Get(name string) *Skill { return r.byName[name] }
+
+// Load finds the built-in, the configured and the discovered skills. Of two with
+// one name, the earlier in that order wins. A configured skill that cannot be
+// loaded stays, so that calling it gives the reason.
+func Load(cfg *config.Config, d dirs.Dirs) (*Registry, error) {
+	r := &Registry{byName: map[string]*Skill{}, Roots: append(slices.Clip(cfg.SkillDirs),
+		filepath.Join(d.Data, "skills"), filepath.Join(d.Home, ".agents", "skills"), filepath.Join(d.Home, ".claude", "skills"))}
+	for _, b := range builtin.Skills() {
+		r.byName[b.Name] = newBuiltIn(b)
+	}
+	store := install.Open(d.Cache)
+	for name, settings := range cfg.Skills {
+		if settings.Source == "" || !settings.Enabled {
+			continue
+		}
+		if r.byName[name] != nil {
+			return nil, exit.Errorf(exit.Usage, "%s: skill %q has a source and a built-in's name; give it another name, and point a route at it", settings.Origin, name)
+		}
+		skill, err := loadConfigured(cfg, store, settings)
+		if err != nil {
+			skill = &Skill{Source: Configured, broken: fmt.Errorf("skill %s (%s): %w", name, settings.Origin, err)}
+			skill.Name, skill.Path, skill.Description = name, settings.Source, "Cannot be loaded; `cordon check` says why."
+		}
+		r.byName[name] = skill
+	}
+	r.discover(cfg)
+	for _, name := range slices.Sorted(maps.Keys(r.byName)) {
+		if settings, named := cfg.Skills[name]; named && !settings.Enabled {
+			delete(r.byName, name)
+		} else {
+			r.All = append(r.All, r.byName[name])
+		}
+	}
+	return r, nil
+}
+
+func loadConfigured(cfg *config.Config, store *install.Store, settings config.Skill) (*Skill, error) {
+	located, err := store.Locate(settings)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(located.Path)
+	if err != nil {
+		return nil, exit.Errorf(exit.Usage, "cannot read %s: %w; correct the source", located.Path, hostpath.Cause(err))
+	}
+	if !info.IsDir() {
+		return newBare(cfg, settings.Name, located.Path, located.Digests), nil
+	}
+	doc, err := skilldoc.Load(located.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%s has no SKILL.md; add one, or name a .wasm file as the source", located.Path)
+	}
+	if err != nil {
+		return nil, exit.With(exit.Usage, err)
+	}
+	doc.Name = settings.Name
+	return newInFolder(cfg, doc, Configured, located.Digests), nil
+}
+
+func (r *Registry) discover(cfg *config.Config) {
+	docs, warnings := skilldoc.List(r.Roots)
+	for _, warning := range warnings {
+		r.Problems = append(r.Problems, warning.Error())
+	}
+	var forbidden []error
+	for _, doc := range docs {
+		if holder := r.byName[doc.Name]; holder != nil {
+			if holder.Dir != doc.Dir {
+				r.Problems = append(r.Problems, fmt.Sprintf("%s: the %s skill %q has this name and wins; rename this one", doc.Path, holder.Source, doc.Name))
+			}
+		} else if err := cfg.CheckSource(doc.Dir); err != nil {
+			forbidden = append(forbidden, err)
+		} else {
+			r.byName[doc.Name] = newInFolder(cfg, doc, Discovered, nil)
+		}
+	}
+	if len(forbidden) > 0 {
+		r.Problems = append(r.Problems, fmt.Sprintf("discovered skills passed over: %d; the first: %v", len(forbidden), forbidden[0]))
+	}
+}
