@@ -64,10 +64,15 @@ type Change struct {
 	Path string
 	// Before is what was there at the call's first look.
 	Before Stamp
-	// Folder or Content says what is to be there; if neither, nothing is.
+	// One of Folder, Content, Source and Link says what is to be there; if none,
+	// nothing is. A Folder in place of a folder changes only its mode.
+	Folder bool
 	// Content can be read until the FS is closed.
-	Folder  bool
 	Content *io.SectionReader
+	// Source is a regular host file that nobody else can change or needs afterwards.
+	Source string
+	// Link is the target of a symbolic link.
+	Link string
 	// HasPerm says that the file or folder brings Perm from the host.
 	HasPerm bool
 	Perm    fs.FileMode
