@@ -21,7 +21,8 @@ type Limits struct {
 	Time time.Duration
 }
 
-// Supervisor watches one call. Its methods may be called concurrently.
+// Supervisor watches one call. Its methods may be called concurrently, and
+// after the call has ended for the requests of a job that it started.
 type Supervisor interface {
 	// Ask is called for a thing that the rights allow, before it is done: each
 	// hop of a request, each command, and the staged changes. An error stops the
@@ -41,10 +42,15 @@ type Question struct {
 
 	// Method and URL, which is normalised and has its query, are set for HTTP.
 	Method, URL string
-	// BodySize is the length of the request's body.
+	// BodySize is the length of the request's body, or -1 if it is streamed.
 	BodySize int
+	// Trusted marks a request that the grant frees from the default flow rule.
+	Trusted bool
+	// Secrets names those that the host would add to the request.
+	Secrets []string
 
-	// Argv is set for Exec, with the fields below.
+	// Argv is set for Exec, with the fields below. For a request that a command
+	// makes, Argv, Dir, Reads and Job tell of that command.
 	Argv []string
 	// Dir is the folder that it would run in, in the form that package rights takes.
 	Dir string
@@ -84,8 +90,12 @@ type Event struct {
 	Kind rights.Kind
 	// Target is the path, "METHOD url" without the query, or command line.
 	Target string
-	Denial *DeniedError
-	Limit  *LimitError
+	// Secrets names those that the host added to a request, joined by ", ".
+	Secrets string
+	// Command is the command line of the program that made a request, if one did.
+	Command string
+	Denial  *DeniedError
+	Limit   *LimitError
 }
 
 // DeniedError reports a thing that the rights, or a person, did not allow.
