@@ -1,4 +1,4 @@
-// Package anthropic speaks the Messages API. It is the only importer of Anthropic's SDK.
+// Package anthropic speaks the Messages API, through Anthropic's SDK.
 package anthropic
 
 import (

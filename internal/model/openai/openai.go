@@ -1,30 +1,26 @@
 // Package openai speaks the Chat Completions API, to OpenAI and to the servers that imitate it,
-// and the Responses API to a server that asks for that instead. It is the only importer of OpenAI's SDK.
+// and the Responses API to a server that asks for that instead.
 package openai
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
 
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/param"
-	"github.com/openai/openai-go/v3/packages/ssestream"
-	"github.com/openai/openai-go/v3/responses"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"cordon/internal/model"
 	"cordon/internal/model/internal/wire"
 )
 
 type provider struct {
-	server      *wire.Server
-	completions sdk.ChatCompletionService
-	responses   responses.ResponseService
-	host        string
+	server *wire.Server
+	host   string
 
 	// OpenAI's newer models refuse max_tokens, and many other servers know no other name for it.
 	newLimitName atomic.Bool
@@ -35,14 +31,7 @@ type provider struct {
 // New returns a provider for the endpoint. It connects to nothing yet.
 func New(endpoint model.Endpoint) model.Provider {
 	server := wire.NewServer("openai", endpoint, "https://api.openai.com/v1")
-	options := []option.RequestOption{
-		option.WithBaseURL(server.BaseURL),
-		option.WithAPIKey(server.APIKey),
-		option.WithHTTPClient(server),
-		option.WithMaxRetries(0),
-	}
-	// A lone service, unlike the SDK's client, reads no environment variable.
-	p := &provider{server: server, completions: sdk.NewChatCompletionService(options...), responses: responses.NewResponseService(options...)}
+	p := &provider{server: server}
 	if u, err := url.Parse(server.BaseURL); err == nil {
 		p.host = u.Hostname()
 	}
@@ -66,14 +55,32 @@ func (p *provider) Stream(ctx context.Context, request model.Request, onText fun
 }
 
 func (p *provider) stream(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
-	var response *http.Response
-	capture := option.WithResponseInto(&response)
 	if p.useResponses.Load() {
-		stream := p.responses.NewStreaming(ctx, param.Override[responses.ResponseNewParams](p.responsesBody(request)), capture)
-		return read(stream, response, &responsesAssembler{onText: onText})
+		return p.post(ctx, "responses", p.responsesBody(request), &responsesAssembler{onText: onText})
 	}
-	stream := p.completions.NewStreaming(ctx, param.Override[sdk.ChatCompletionNewParams](p.body(request)), capture)
-	return read(stream, response, &assembler{onText: onText})
+	return p.post(ctx, "chat/completions", p.body(request), &assembler{onText: onText})
+}
+
+func (p *provider) post(ctx context.Context, path string, body any, reply builder) (model.Reply, error) {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return model.Reply{}, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.server.BaseURL, bytes.NewReader(encoded))
+	if err != nil {
+		return model.Reply{}, err
+	}
+	request.URL.Path = strings.TrimSuffix(request.URL.Path, "/") + "/" + path
+	request.Header.Set("Content-Type", "application/json")
+	if p.server.APIKey != "" {
+		request.Header.Set("Authorization", "Bearer "+p.server.APIKey)
+	}
+	response, err := p.server.Do(request)
+	if err != nil {
+		return model.Reply{}, err
+	}
+	defer response.Body.Close()
+	return read(response.Body, reply)
 }
 
 // A builder makes a reply of the data of a stream's events.
@@ -83,15 +90,9 @@ type builder interface {
 	finish() (model.Reply, error)
 }
 
-// read decodes the events itself. The SDK's typed stream cannot tell [DONE] from a connection
-// that was cut, and its types have no place for what other servers add.
-func read[Event any](stream *ssestream.Stream[Event], response *http.Response, reply builder) (model.Reply, error) {
-	defer stream.Close()
-	if err := stream.Err(); err != nil {
-		return model.Reply{}, err
-	}
+func read(stream io.Reader, reply builder) (model.Reply, error) {
 	// Some servers omit the blank line that ends the last event.
-	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(response.Body, strings.NewReader("\n\n")))})
+	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(stream, strings.NewReader("\n\n")))})
 	for !reply.ended() && events.Next() {
 		if err := reply.add(events.Event().Data); err != nil {
 			return model.Reply{}, err

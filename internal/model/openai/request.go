@@ -10,6 +10,7 @@ import (
 
 type body struct {
 	Model               string        `json:"model"`
+	Stream              bool          `json:"stream"`
 	Messages            []message     `json:"messages"`
 	Tools               []tool        `json:"tools,omitempty"`
 	MaxTokens           int           `json:"max_tokens,omitempty"`
@@ -62,7 +63,7 @@ type function struct {
 }
 
 func (p *provider) body(request model.Request) body {
-	b := body{Model: p.server.ID}
+	b := body{Model: p.server.ID, Stream: true}
 	b.StreamOptions.IncludeUsage = true
 	if p.newLimitName.Load() {
 		b.MaxCompletionTokens = p.server.MaxTokens

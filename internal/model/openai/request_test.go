@@ -16,7 +16,6 @@ func TestCachingIsAskedForOnlyWhereItMustBe(t *testing.T) {
 		{"openrouter.ai", "qwen/qwen3", false},
 		{"localhost", "anthropic/claude", false},
 	} {
-		// With no SDK service, this provider can build a body but cannot send one.
 		p := provider{host: c.host, server: &wire.Server{Endpoint: model.Endpoint{ID: c.id}}}
 		if got := p.body(model.Request{}).CacheControl != nil; got != c.want {
 			t.Errorf("%+v: got %v", c, got)

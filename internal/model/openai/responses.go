@@ -14,6 +14,7 @@ import (
 
 type responsesBody struct {
 	Model           string          `json:"model"`
+	Stream          bool            `json:"stream"`
 	Instructions    string          `json:"instructions,omitempty"`
 	Input           []item          `json:"input"`
 	Tools           []responsesTool `json:"tools,omitempty"`
@@ -44,7 +45,7 @@ func (i item) text(name string) (value string) {
 
 func (p *provider) responsesBody(request model.Request) responsesBody {
 	b := responsesBody{
-		Model: p.server.ID, Instructions: request.System, MaxOutputTokens: p.server.MaxTokens,
+		Model: p.server.ID, Stream: true, Instructions: request.System, MaxOutputTokens: p.server.MaxTokens,
 		Include: []string{"reasoning.encrypted_content"},
 	}
 	for _, m := range wire.History(request.Messages, p.server.Origin) {

@@ -1,4 +1,4 @@
-// Package wire is what the providers share: the HTTP client that their SDKs are given, the wording
+// Package wire is what the providers share: an HTTP client, the wording
 // of failures, and the preparation of a history for one model.
 package wire
 
@@ -32,8 +32,7 @@ const (
 	MaxCalls = 128
 )
 
-// A Server is one endpoint. It is the SDKs' HTTP client, and retries in their place: they differ in
-// how long they obey Retry-After, and both drop error bodies of a shape that they do not expect.
+// A Server is one endpoint. It is both providers' HTTP client, so that they retry and fail alike.
 type Server struct {
 	model.Endpoint
 	// Origin identifies the model in saved messages.
