@@ -9,6 +9,7 @@ import (
 	"cordon/config"
 	"cordon/internal/cli/exit"
 	"cordon/internal/install"
+	"cordon/internal/lockfile"
 )
 
 const skillUpdateHelp = `Fetch what each skill's source offers now, and show what differs in its rights,
@@ -49,7 +50,7 @@ func (a *app) updateSkills(ctx context.Context, names []string, source string, f
 		skills = append(skills, skill)
 	}
 	if len(names) == 0 {
-		skills = slices.DeleteFunc(skillsWithSource(cfg), install.Unpinned)
+		skills = slices.DeleteFunc(skillsWithSource(cfg), lockfile.Unpinned)
 	}
 	if len(skills) == 0 {
 		a.terminal.Note("No skills are installed.")

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"cordon/internal/base/printable"
+	"cordon/internal/lockfile"
+	"cordon/internal/skill/bundle"
 )
 
 func TestAddShowsThenWrites(t *testing.T) {
@@ -24,7 +26,7 @@ func TestAddShowsThenWrites(t *testing.T) {
 		plan, err = w.planAdd(repo.source())
 		check(t, err)
 	})
-	wantText(t, plan.Report(), treeDigest(files.digests()), "+ read src/**", "+ read and write TRIAGE.md",
+	wantText(t, plan.Report(), bundle.TreeDigest(files.digests()), "+ read src/**", "+ read and write TRIAGE.md",
 		"+ send POST requests to https://example.com/**", `+ run "git log **"`, "+ Sorts bug reports.", "+ bugs")
 	if !plan.NeedsConsent() {
 		t.Error("a new skill needs no consent")
@@ -52,7 +54,7 @@ func TestSyncRestoresTheLockAndThenWorksOffline(t *testing.T) {
 	check(t, os.RemoveAll(repo.dir))
 	other.wantNoChange(func() { other.sync("verified") })
 	other.wantInstalled(triage(""))
-	if readFile(t, lockBeside(other.file)) != readFile(t, lockBeside(w.file)) {
+	if readFile(t, lockfile.Beside(other.file)) != readFile(t, lockfile.Beside(w.file)) {
 		t.Error("sync changed the lock")
 	}
 }
@@ -71,8 +73,8 @@ func TestAnyChangeInTheCacheIsRefusedAndRepaired(t *testing.T) {
 	} {
 		change()
 		_, err := w.store.Locate(w.skill())
-		if wantError(t, err, want); !errors.Is(err, ErrUnverified) {
-			t.Errorf("%v is not ErrUnverified", err)
+		if wantError(t, err, want); !errors.Is(err, lockfile.ErrUnverified) {
+			t.Errorf("%v is not lockfile.ErrUnverified", err)
 		}
 		w.sync("repaired")
 		w.wantInstalled(triage(""))
@@ -85,7 +87,7 @@ func TestSourceMustBeTheOnePinned(t *testing.T) {
 	w.configure(strings.Replace(readFile(t, w.file), "t.tgz", "u.tgz", 1))
 	_, err := w.store.Locate(w.skill())
 	wantError(t, err, "from another source")
-	check(t, os.Remove(lockBeside(w.file)))
+	check(t, os.Remove(lockfile.Beside(w.file)))
 	w.trust()
 	_, err = w.store.Locate(w.skill())
 	wantError(t, err, "does not pin it")
@@ -126,7 +128,7 @@ func TestLocalModuleBesideTheProject(t *testing.T) {
 		t.Errorf("the source is %s", plan.Source)
 	}
 	located, err := w.store.Locate(w.skill())
-	if err != nil || located.Path != file || located.Digests["triage.wasm"] != digestOf([]byte(emptyModule)) {
+	if err != nil || located.Path != file || located.Digests["triage.wasm"] != bundle.DigestOf([]byte(emptyModule)) {
 		t.Errorf("got %v, %v", located, err)
 	}
 }
@@ -134,7 +136,7 @@ func TestLocalModuleBesideTheProject(t *testing.T) {
 func TestWhatIsNoSkillIsRefused(t *testing.T) {
 	w := newWorld(t)
 	for want, files := range map[string]tree{
-		"has no SKILL.md":      {bareFile: []byte(emptyModule)},
+		"has no SKILL.md":      {bundle.BareFile: []byte(emptyModule)},
 		"nothing is built":     triage("").plus("skill.hcl", `module = "other.wasm"`),
 		"not a WebAssembly":    triage("").plus("triage.wasm", "#!/bin/sh"),
 		"Git LFS":              triage("").plus("triage.wasm", "version https://git-lfs.github.com/spec/v1"),
@@ -240,7 +242,7 @@ func TestRemoveLeavesNothingToInherit(t *testing.T) {
 	w.add(source)
 	writeFile(t, w.file, "# Mine.\n\n"+readFile(t, w.file)+`approval "triage" { write = ["a"] }`)
 	check(t, Remove(w.config(), w.skill()))
-	if text := readFile(t, w.file) + readFile(t, lockBeside(w.file)); strings.Contains(text, "triage") || !strings.Contains(text, "# Mine.") {
+	if text := readFile(t, w.file) + readFile(t, lockfile.Beside(w.file)); strings.Contains(text, "triage") || !strings.Contains(text, "# Mine.") {
 		t.Errorf("left:\n%s", text)
 	}
 	w.add(source)

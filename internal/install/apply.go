@@ -13,6 +13,7 @@ import (
 	"cordon/internal/base/hclfile"
 	"cordon/internal/base/textfile"
 	"cordon/internal/catalog/hcledit"
+	"cordon/internal/lockfile"
 	"cordon/runtime/rights"
 )
 
@@ -23,7 +24,7 @@ import (
 // last. A crash before it leaves no skill with more than it had.
 func (s *Store) Apply(cfg *config.Config, p *Plan) error {
 	// A local skill is kept too, for the next update to compare with.
-	if err := s.keep(p.pin, p.version.files); err != nil {
+	if err := s.Keep(p.pin, p.version.files); err != nil {
 		return fmt.Errorf("cannot fill the cache: %w", err)
 	}
 	if p.Current() {
@@ -34,10 +35,10 @@ func (s *Store) Apply(cfg *config.Config, p *Plan) error {
 		if err != nil {
 			return err
 		}
-		if block != p.block || !pinned.same(p.replaces) {
+		if block != p.block || !pinned.Same(p.replaces) {
 			return fmt.Errorf("skill %q changed in %s meanwhile; run the command again", p.Name, p.File)
 		}
-		if err := editLock(p.File, func(l lock) { l.Skills[p.Name] = p.pin }); err != nil {
+		if err := lockfile.Edit(p.File, func(l lockfile.Lock) { l.Skills[p.Name] = p.pin }); err != nil {
 			return err
 		}
 		return hcledit.Rewrite(p.File, func(text []byte) ([]byte, error) {
@@ -59,23 +60,23 @@ func Remove(cfg *config.Config, skill config.Skill) error {
 		if err != nil {
 			return err
 		}
-		return editLock(skill.SourceFile, func(l lock) { delete(l.Skills, skill.Name) })
+		return lockfile.Edit(skill.SourceFile, func(l lockfile.Lock) { delete(l.Skills, skill.Name) })
 	})
 }
 
 // readInstalled returns a skill's pin and the text of its block. Either may be zero.
-func readInstalled(configFile, name string) (pinned pin, block string, err error) {
-	l, err := readLock(lockBeside(configFile))
+func readInstalled(configFile, name string) (pinned lockfile.Pin, block string, err error) {
+	l, err := lockfile.Read(lockfile.Beside(configFile))
 	if err != nil {
-		return pin{}, "", err
+		return lockfile.Pin{}, "", err
 	}
 	text, err := textfile.Read(configFile, hclfile.MaxSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return pin{}, "", err
+		return lockfile.Pin{}, "", err
 	}
 	body, diags := hclfile.Parse(configFile, []byte(text))
 	if diags.HasErrors() {
-		return pin{}, "", diags
+		return lockfile.Pin{}, "", diags
 	}
 	for _, b := range body.Blocks {
 		if b.Type == "skill" && slices.Equal(b.Labels, []string{name}) {
@@ -83,30 +84,6 @@ func readInstalled(configFile, name string) (pinned pin, block string, err error
 		}
 	}
 	return l.Skills[name], block, nil
-}
-
-func editLock(configFile string, change func(lock)) error {
-	file := lockBeside(configFile)
-	l, err := readLock(file)
-	if err != nil {
-		return err
-	}
-	before := l.encode()
-	change(l)
-	after := l.encode()
-	if string(after) == string(before) {
-		return nil
-	}
-	if len(after) > maxLockSize {
-		return fmt.Errorf("%s would be larger than %d MiB; remove a skill that has many files", file, maxLockSize>>20)
-	}
-	if target, err := filepath.EvalSymlinks(file); err == nil {
-		file = target
-	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	return textfile.Replace(file, after, 0o644)
 }
 
 // portable spells the home folder ~ again, so that the grant suits another machine.

@@ -12,37 +12,39 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"cordon/internal/skill/bundle"
 )
 
 const wasmMagic = "\x00asm"
 
 // unpack reads a download by what it is, not by what its URL calls it.
-func unpack(data []byte) (tree, error) {
+func unpack(data []byte) (bundle.Files, error) {
 	var err error
-	b := newBuilder()
+	b := bundle.NewBuilder()
 	switch {
 	case bytes.HasPrefix(data, []byte(wasmMagic)):
-		return tree{bareFile: data}, nil
+		return bundle.Files{bundle.BareFile: data}, nil
 	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		err = b.addTarball(data)
+		err = addTarball(b, data)
 	case bytes.HasPrefix(data, []byte("PK")):
-		err = b.addZip(data)
+		err = addZip(b, data)
 	default:
 		err = errors.New("it is not a .tar.gz, .zip or .wasm file; for a git repository, put git+ before the URL")
 	}
 	if err != nil {
 		return nil, err
 	}
-	return withoutWrapper(b.files), nil
+	return withoutWrapper(b.Files), nil
 }
 
-func (b *builder) addTarball(data []byte) error {
+func addTarball(b *bundle.Builder, data []byte) error {
 	unzipped, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return fmt.Errorf("the archive is damaged: %w", err)
 	}
 	// Headers expand too, and the tar reader takes any number of them in one step.
-	limited := &io.LimitedReader{R: unzipped, N: 2 * maxSkillSize}
+	limited := &io.LimitedReader{R: unzipped, N: 2 * bundle.MaxSize}
 	archive := tar.NewReader(limited)
 	for {
 		header, err := archive.Next()
@@ -52,7 +54,7 @@ func (b *builder) addTarball(data []byte) error {
 			}
 		}
 		if limited.N == 0 {
-			return errTooLarge
+			return bundle.ErrTooLarge
 		} else if err != nil {
 			return fmt.Errorf("the archive is damaged: %w", err)
 		}
@@ -65,13 +67,13 @@ func (b *builder) addTarball(data []byte) error {
 		case tar.TypeDir:
 			mode = fs.ModeDir
 		}
-		if err := b.add(header.Name, mode, header.Size, archive); err != nil {
+		if err := b.Add(header.Name, mode, header.Size, archive); err != nil {
 			return err
 		}
 	}
 }
 
-func (b *builder) addZip(data []byte) error {
+func addZip(b *bundle.Builder, data []byte) error {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return fmt.Errorf("the archive is damaged: %w", err)
@@ -86,7 +88,7 @@ func (b *builder) addZip(data []byte) error {
 		if strings.HasSuffix(name, "/") {
 			mode = fs.ModeDir
 		}
-		if err = b.add(name, mode, int64(file.UncompressedSize64), r); err == nil {
+		if err = b.Add(name, mode, int64(file.UncompressedSize64), r); err == nil {
 			if _, err = io.Copy(io.Discard, r); err != nil { // the size and checksum are checked at the end
 				err = fmt.Errorf("reading %q: %w", file.Name, err)
 			}
@@ -100,8 +102,8 @@ func (b *builder) addZip(data []byte) error {
 }
 
 // withoutWrapper removes the single folder in which most archives hold everything.
-func withoutWrapper(files tree) tree {
-	inner, wrapper := tree{}, ""
+func withoutWrapper(files bundle.Files) bundle.Files {
+	inner, wrapper := bundle.Files{}, ""
 	for name, data := range files {
 		top, rest, nested := strings.Cut(name, "/")
 		if !nested || wrapper != "" && top != wrapper {
@@ -113,7 +115,7 @@ func withoutWrapper(files tree) tree {
 }
 
 // tarball packs files with no times or owners, so the same files give the same bytes.
-func tarball(files tree) ([]byte, error) {
+func tarball(files bundle.Files) ([]byte, error) {
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
 	archive := tar.NewWriter(zipped)

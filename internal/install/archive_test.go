@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"cordon/internal/skill/bundle"
 )
 
 // tarOf packs headers. Each file holds zeros; one that is too large is cut short.
@@ -20,7 +22,7 @@ func tarOf(t testing.TB, headers ...tar.Header) []byte {
 	archive := tar.NewWriter(zipped)
 	for _, header := range headers {
 		check(t, archive.WriteHeader(&header))
-		if header.Size <= maxSkillSize {
+		if header.Size <= bundle.MaxSize {
 			_, err := archive.Write(make([]byte, header.Size))
 			check(t, err)
 		}
@@ -46,7 +48,7 @@ func zipOf(t testing.TB, prefix string, mode fs.FileMode, files tree) []byte {
 }
 
 func packed(t testing.TB, files tree) []byte {
-	data, err := tarball(files)
+	data, err := tarball(bundle.Files(files))
 	check(t, err)
 	return data
 }
@@ -69,15 +71,15 @@ func TestArchivesAsPeopleMakeThem(t *testing.T) {
 		"PowerShell zip": zipOf(t, `triage\`, 0o644, files),
 		"Finder zip":     zipOf(t, "", 0o644, under("triage/", files.plus(".DS_Store", "x")).plus("__MACOSX/triage/._SKILL.md", "x")),
 	} {
-		if got, err := unpack(data); err != nil || !maps.Equal(got.digests(), files.digests()) {
-			t.Errorf("%s: got %v, %v", name, got.digests(), err)
+		if got, err := unpack(data); err != nil || !maps.Equal(got.Digests(), files.digests()) {
+			t.Errorf("%s: got %v, %v", name, got.Digests(), err)
 		}
 	}
 }
 
 func TestBadArchivesAreRefused(t *testing.T) {
 	file := func(name string) tar.Header { return tar.Header{Name: name, Size: 1} }
-	many := make([]tar.Header, maxEntries+1)
+	many := make([]tar.Header, bundle.MaxEntries+1)
 	for i := range many {
 		many[i] = tar.Header{Name: fmt.Sprint(i)}
 	}
@@ -110,7 +112,7 @@ func TestBadArchivesAreRefused(t *testing.T) {
 		"accents":          {tarOf(t, file("\u00e9"), file("e\u0301")), "same name"},
 		"file and folder":  {tarOf(t, file("a"), file("a/b")), "same name"},
 		"huge file":        {tarOf(t, tar.Header{Name: "a", Size: 1 << 40}), "larger than"},
-		"huge in sum":      {tarOf(t, file("a"), tar.Header{Name: "b", Size: maxSkillSize}), "larger than"},
+		"huge in sum":      {tarOf(t, file("a"), tar.Header{Name: "b", Size: bundle.MaxSize}), "larger than"},
 		"many files":       {tarOf(t, many...), "more than 10000"},
 		"understated size": {understated.Bytes(), `reading "a"`},
 		"cut short":        {whole[:len(whole)-4], "damaged"},

@@ -10,6 +10,7 @@ import (
 
 	"cordon/internal/base/textdiff"
 	"cordon/internal/base/textfile"
+	"cordon/internal/skill/bundle"
 	"cordon/internal/skill/skilldoc"
 )
 
@@ -32,7 +33,7 @@ func changes(old, next version) []Change {
 	}
 	add("files", fileChanges(old.files, next.files))
 	for _, name := range slices.Sorted(maps.Keys(next.files)) {
-		if old.files != nil && !strings.EqualFold(name, docFile) && isProse(name, next.files[name]) && len(old.files[name]) <= skilldoc.MaxFileBytes {
+		if old.files != nil && !strings.EqualFold(name, bundle.DocFile) && isProse(name, next.files[name]) && len(old.files[name]) <= skilldoc.MaxFileBytes {
 			add(name, textChanges(textfile.Decode(old.files[name]), textfile.Decode(next.files[name])))
 		}
 	}
@@ -57,7 +58,7 @@ func isProse(name string, data []byte) bool {
 	return slices.Contains([]string{".md", ".txt", ".yaml"}, strings.ToLower(path.Ext(name))) && len(data) <= skilldoc.MaxFileBytes && utf8.Valid(data)
 }
 
-func fileChanges(old, next tree) []string {
+func fileChanges(old, next bundle.Files) []string {
 	lines := setChanges(slices.Sorted(maps.Keys(old)), slices.Sorted(maps.Keys(next)))
 	for _, name := range slices.Sorted(maps.Keys(next)) {
 		if data, both := old[name]; both && string(data) != string(next[name]) {

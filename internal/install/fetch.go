@@ -9,6 +9,8 @@ import (
 
 	"cordon/config"
 	"cordon/internal/cli/exit"
+	"cordon/internal/lockfile"
+	"cordon/internal/skill/bundle"
 )
 
 const fetchLimit = 10 * time.Minute
@@ -20,31 +22,31 @@ func withFetchLimit(ctx context.Context) (context.Context, context.CancelFunc) {
 // fetch is the only way to a source's files, so that the ceilings always come
 // first. It reads the given revision, or the newest if that is empty, and says
 // which it read. A local source is relative to the folder base.
-func (s *Store) fetch(ctx context.Context, cfg *config.Config, source Source, base, revision string) (files tree, resolved string, err error) {
+func (s *Store) fetch(ctx context.Context, cfg *config.Config, source lockfile.Source, base, revision string) (files bundle.Files, resolved string, err error) {
 	allow := func(address string) error { return exit.With(exit.Denied, cfg.CheckSource(address)) }
 	address := source.String()
-	if source.local() {
-		address = source.path(base)
+	if source.Local() {
+		address = source.Path(base)
 	}
 	if err := allow(address); err != nil {
 		return nil, "", err
 	}
 	ctx, cancel := withFetchLimit(ctx)
 	defer cancel()
-	switch source.kind {
-	case fromDisk:
-		files, err = readDisk(address)
-		if info, _ := os.Stat(address); err == nil && info != nil && info.IsDir() && files.doc() == "" {
+	switch source.Kind {
+	case lockfile.FromDisk:
+		files, err = bundle.ReadDisk(address)
+		if info, _ := os.Stat(address); err == nil && info != nil && info.IsDir() && files.Doc() == "" {
 			err = noSkillIn(files)
 		}
-	case fromGit:
+	case lockfile.FromGit:
 		// Git cannot be asked about each redirect, so under a ceiling it follows none.
 		restricted := slices.ContainsFunc(cfg.Ceilings, func(c config.Ceiling) bool { return c.Sources != nil })
 		files, resolved, err = fetchGit(ctx, source, revision, !restricted)
-	case fromHTTPS:
-		files, resolved, err = fetchHTTPS(ctx, s.transport, source.location, allow)
-	case fromOCI:
-		files, resolved, err = fetchOCI(ctx, s.transport, source.location, revision)
+	case lockfile.FromHTTPS:
+		files, resolved, err = fetchHTTPS(ctx, s.transport, source.Location, allow)
+	case lockfile.FromOCI:
+		files, resolved, err = fetchOCI(ctx, s.transport, source.Location, revision)
 	}
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)

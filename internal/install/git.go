@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"cordon/internal/base/printable"
+	"cordon/internal/lockfile"
+	"cordon/internal/skill/bundle"
 )
 
 // maxRepositorySize bounds what git may download, which is a whole commit and not only the skill.
@@ -29,7 +31,7 @@ type repository struct {
 }
 
 // fetchGit reads the source at commit, or at its ref if commit is empty.
-func fetchGit(ctx context.Context, source Source, commit string, followRedirects bool) (tree, string, error) {
+func fetchGit(ctx context.Context, source lockfile.Source, commit string, followRedirects bool) (bundle.Files, string, error) {
 	dir, err := os.MkdirTemp("", "cordon-git-")
 	if err != nil {
 		return nil, "", err
@@ -43,12 +45,12 @@ func fetchGit(ctx context.Context, source Source, commit string, followRedirects
 	if _, err := repo.run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
 		return nil, "", err
 	}
-	if commit, err = repo.fetch(ctx, source.location, cmp.Or(commit, source.ref, "HEAD")); err != nil {
+	if commit, err = repo.fetch(ctx, source.Location, cmp.Or(commit, source.Ref, "HEAD")); err != nil {
 		return nil, "", err
 	}
-	root := commit + ":" + source.subfolder
+	root := commit + ":" + source.Subfolder
 	if kind, _ := repo.run(ctx, "cat-file", "-t", root); kind != "tree" {
-		return nil, "", cmp.Or(context.Cause(ctx), fmt.Errorf("commit %.12s has no folder %q", commit, source.subfolder))
+		return nil, "", cmp.Or(context.Cause(ctx), fmt.Errorf("commit %.12s has no folder %q", commit, source.Subfolder))
 	}
 	files, err := repo.read(ctx, root)
 	return files, commit, err
@@ -73,7 +75,7 @@ func (r repository) fetch(ctx context.Context, url, ref string) (commit string, 
 }
 
 // read streams the listing, because a small repository can describe billions of files.
-func (r repository) read(ctx context.Context, root string) (tree, error) {
+func (r repository) read(ctx context.Context, root string) (bundle.Files, error) {
 	list := r.command(ctx, "ls-tree", "-r", "-t", "-z", "--long", root)
 	blobs := r.command(ctx, "cat-file", "--batch=")
 	entries, err1 := list.StdoutPipe()
@@ -88,11 +90,11 @@ func (r repository) read(ctx context.Context, root string) (tree, error) {
 		}
 		defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
 	}
-	b, listing := newBuilder(), bufio.NewReader(entries)
+	b, listing := bundle.NewBuilder(), bufio.NewReader(entries)
 	for {
 		line, err := listing.ReadSlice(0)
 		if errors.Is(err, io.EOF) {
-			return b.files, list.Wait()
+			return b.Files, list.Wait()
 		} else if err != nil {
 			return nil, fmt.Errorf("listing the commit: %w", err)
 		}
@@ -101,14 +103,14 @@ func (r repository) read(ctx context.Context, root string) (tree, error) {
 		var size int64
 		_, _ = fmt.Sscan(about, &mode, &kind, &id, &size) // only a blob has a size
 		switch {
-		case kind != "blob" || ignored(name): // a folder; a submodule is an empty one
-			err = b.add(name, fs.ModeDir, 0, nil)
+		case kind != "blob" || bundle.Ignored(name): // a folder; a submodule is an empty one
+			err = b.Add(name, fs.ModeDir, 0, nil)
 		case mode == "120000":
-			err = b.add(name, fs.ModeSymlink, 0, nil)
-		case size > maxSkillSize:
-			err = errTooLarge
+			err = b.Add(name, fs.ModeSymlink, 0, nil)
+		case size > bundle.MaxSize:
+			err = bundle.ErrTooLarge
 		default:
-			err = b.addBlob(name, id, size, wanted, contents)
+			err = addBlob(b, name, id, size, wanted, contents)
 		}
 		if err != nil {
 			return nil, err
@@ -117,7 +119,7 @@ func (r repository) read(ctx context.Context, root string) (tree, error) {
 }
 
 // addBlob asks cat-file for one blob, which comes between two newlines.
-func (b *builder) addBlob(name, id string, size int64, wanted io.Writer, contents io.Reader) error {
+func addBlob(b *bundle.Builder, name, id string, size int64, wanted io.Writer, contents io.Reader) error {
 	if _, err := fmt.Fprintln(wanted, id); err != nil {
 		return err
 	}
@@ -125,7 +127,7 @@ func (b *builder) addBlob(name, id string, size int64, wanted io.Writer, content
 	if _, err := io.ReadFull(contents, newline[:]); err != nil || newline[0] != '\n' {
 		return fmt.Errorf("git cannot read %q", name)
 	}
-	if err := b.add(name, 0, size, contents); err != nil {
+	if err := b.Add(name, 0, size, contents); err != nil {
 		return err
 	}
 	_, err := io.ReadFull(contents, newline[:])

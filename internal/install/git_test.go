@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"cordon/internal/dev/testenv"
+	"cordon/internal/skill/bundle"
 )
 
 func TestGitRefsAndSubfolders(t *testing.T) {
@@ -95,7 +96,7 @@ func TestGitIgnoresTheRepositoryAroundIt(t *testing.T) {
 	t.Setenv("GIT_DIR", filepath.Join(around.dir, ".git")) // as in a hook
 	t.Setenv("GIT_OBJECT_DIRECTORY", filepath.Join(around.dir, ".git", "objects"))
 	w.add(repo.source())
-	if treeDigest(snapshot(t, around.dir)) != treeDigest(before) {
+	if bundle.TreeDigest(snapshot(t, around.dir)) != bundle.TreeDigest(before) {
 		t.Error("the other repository changed")
 	}
 }

@@ -7,13 +7,15 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+
+	"cordon/internal/skill/bundle"
 )
 
 const maxRedirects = 10
 
 // fetchHTTPS downloads an archive or a module. It resolves to the download's
 // digest. Each redirect must pass allow.
-func fetchHTTPS(ctx context.Context, transport http.RoundTripper, address string, allow func(address string) error) (tree, string, error) {
+func fetchHTTPS(ctx context.Context, transport http.RoundTripper, address string, allow func(address string) error) (bundle.Files, string, error) {
 	client := &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if next.URL.Scheme != "https" {
 			return errors.New("the server redirects to an address that is not https")
@@ -40,16 +42,16 @@ func fetchHTTPS(ctx context.Context, transport http.RoundTripper, address string
 	if response.StatusCode != http.StatusOK {
 		return nil, "", fmt.Errorf("the server answers %d %s; check the URL", response.StatusCode, http.StatusText(response.StatusCode))
 	}
-	if response.ContentLength > maxSkillSize {
-		return nil, "", errTooLarge
+	if response.ContentLength > bundle.MaxSize {
+		return nil, "", bundle.ErrTooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxSkillSize+1))
+	data, err := io.ReadAll(io.LimitReader(response.Body, bundle.MaxSize+1))
 	if err != nil {
 		return nil, "", err
 	}
-	if len(data) > maxSkillSize {
-		return nil, "", errTooLarge
+	if len(data) > bundle.MaxSize {
+		return nil, "", bundle.ErrTooLarge
 	}
 	files, err := unpack(data)
-	return files, digestOf(data), err
+	return files, bundle.DigestOf(data), err
 }

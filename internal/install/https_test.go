@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"cordon/internal/cli/exit"
+	"cordon/internal/lockfile"
+	"cordon/internal/skill/bundle"
 )
 
 // download serves whatever it holds at the moment, and counts the requests.
@@ -45,8 +47,8 @@ func TestDownloadIsPinned(t *testing.T) {
 	other := w.clone()
 	other.wantNoChange(func() {
 		_, err := other.store.Sync(t.Context(), other.config(), other.skill())
-		if wantError(t, err, `"triage.wasm" does not match`); !errors.Is(err, ErrUnverified) {
-			t.Errorf("%v is not ErrUnverified", err)
+		if wantError(t, err, `"triage.wasm" does not match`); !errors.Is(err, lockfile.ErrUnverified) {
+			t.Errorf("%v is not lockfile.ErrUnverified", err)
 		}
 	})
 	if plan := other.planUpdate(""); !plan.NeedsConsent() || !strings.Contains(plan.Report(), "nothing to compare") {
@@ -60,7 +62,7 @@ func TestBareModule(t *testing.T) {
 	wantText(t, plan.Report(), "asks for no rights", "write a grant")
 	located, err := w.store.Locate(w.skill())
 	check(t, err)
-	if readFile(t, located.Path) != emptyModule || located.Digests[bareFile] != digestOf([]byte(emptyModule)) {
+	if readFile(t, located.Path) != emptyModule || located.Digests[bundle.BareFile] != bundle.DigestOf([]byte(emptyModule)) {
 		t.Errorf("got %v", located)
 	}
 }

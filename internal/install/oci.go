@@ -22,6 +22,8 @@ import (
 	"oras.land/oras-go/v2/registry/remote/retry"
 
 	"cordon/internal/cli/exit"
+	"cordon/internal/lockfile"
+	"cordon/internal/skill/bundle"
 )
 
 const artifactType = "application/vnd.cordon.skill.v1"
@@ -36,30 +38,30 @@ type Pushed struct {
 // Push publishes the skill in dir to an oci:// target with Docker's
 // credentials. Hidden files, where secrets tend to be, are left out.
 func Push(ctx context.Context, dir, target string) (Pushed, error) {
-	source, err := parseSource(target)
+	source, err := lockfile.ParseSource(target)
 	if err != nil {
 		return Pushed{}, err
 	}
-	if source.kind != fromOCI || strings.Contains(source.location, "@") {
+	if source.Kind != lockfile.FromOCI || strings.Contains(source.Location, "@") {
 		return Pushed{}, exit.Errorf(exit.Usage, "write the target as oci://REGISTRY/NAME[:TAG]")
 	}
-	files, err := readFolder(dir, func(name string) bool { return ignored(name) || strings.HasPrefix(path.Base(name), ".") })
+	files, err := bundle.ReadFolder(dir, func(name string) bool { return bundle.Ignored(name) || strings.HasPrefix(path.Base(name), ".") })
 	if err == nil {
-		_, err = readVersion(source.baseName(), files)
+		_, err = readVersion(source.BaseName(), files)
 	}
 	if err != nil {
 		return Pushed{}, fmt.Errorf("cannot publish %s: %w", dir, err)
 	}
 	ctx, cancel := withFetchLimit(ctx)
 	defer cancel()
-	reference, err := pushOCI(ctx, source.location, files)
+	reference, err := pushOCI(ctx, source.Location, files)
 	if err != nil {
 		return Pushed{}, fmt.Errorf("cannot push to %s: %w", source, withLoginHint(err))
 	}
-	return Pushed{Reference: reference, Digest: treeDigest(files.digests()), Files: slices.Sorted(maps.Keys(files))}, nil
+	return Pushed{Reference: reference, Digest: bundle.TreeDigest(files.Digests()), Files: slices.Sorted(maps.Keys(files))}, nil
 }
 
-func pushOCI(ctx context.Context, reference string, files tree) (string, error) {
+func pushOCI(ctx context.Context, reference string, files bundle.Files) (string, error) {
 	repo, err := openRegistry(ctx, http.DefaultTransport, reference)
 	if err != nil {
 		return "", err
@@ -86,7 +88,7 @@ func pushOCI(ctx context.Context, reference string, files tree) (string, error) 
 }
 
 // fetchOCI pulls the manifest with the given digest, or the reference's own if that is empty.
-func fetchOCI(ctx context.Context, transport http.RoundTripper, reference, digest string) (tree, string, error) {
+func fetchOCI(ctx context.Context, transport http.RoundTripper, reference, digest string) (bundle.Files, string, error) {
 	repo, err := openRegistry(ctx, transport, reference)
 	if err != nil {
 		return nil, "", err
@@ -103,8 +105,8 @@ func fetchOCI(ctx context.Context, transport http.RoundTripper, reference, diges
 		manifest.ArtifactType != artifactType && manifest.Layers[0].MediaType != "application/wasm" {
 		return nil, "", errors.New("it is not a skill that this Cordon can read; publish one with `cordon skill push`")
 	}
-	if manifest.Layers[0].Size > maxSkillSize {
-		return nil, "", errTooLarge
+	if manifest.Layers[0].Size > bundle.MaxSize {
+		return nil, "", bundle.ErrTooLarge
 	}
 	if data, err = content.FetchAll(ctx, repo.Blobs(), manifest.Layers[0]); err != nil {
 		return nil, "", withLoginHint(err)

@@ -97,7 +97,7 @@ func TestOtherArtifactsOverTLS(t *testing.T) {
 	}
 	_, err := w.planAdd(publish("image", ocispec.MediaTypeImageLayerGzip, packed(t, triage(""))))
 	wantError(t, err, "not a skill")
-	if plan := w.add(publish("triage", "application/wasm", []byte(emptyModule))); !plan.pin.bare() {
+	if plan := w.add(publish("triage", "application/wasm", []byte(emptyModule))); !plan.pin.Bare() {
 		t.Error("a wasm artifact is not a bare module")
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"cordon/config"
 	"cordon/internal/base/hostpath"
 	"cordon/internal/cli/exit"
+	"cordon/internal/lockfile"
+	"cordon/internal/skill/bundle"
 )
 
 // A Plan is a skill that was fetched and examined, and what installing it would
@@ -33,12 +35,12 @@ type Plan struct {
 	Notes   []string `json:"notes"`
 
 	version  version
-	pin      pin
-	replaces pin      // zero if the skill is not pinned
-	block    string   // the skill's block as it was when the plan was made
-	compared bool     // with the pinned version
-	grant    *request // nil leaves the grant as it is written
-	rewrite  bool     // the block's source changes
+	pin      lockfile.Pin
+	replaces lockfile.Pin // zero if the skill is not pinned
+	block    string       // the skill's block as it was when the plan was made
+	compared bool         // with the pinned version
+	grant    *request     // nil leaves the grant as it is written
+	rewrite  bool         // the block's source changes
 }
 
 // NeedsConsent reports whether a person must agree first. Only an update that
@@ -46,11 +48,7 @@ type Plan struct {
 func (p *Plan) NeedsConsent() bool { return !p.compared || len(p.More) > 0 }
 
 // Current reports whether the skill is already pinned exactly so.
-func (p *Plan) Current() bool { return p.pin.same(p.replaces) && !p.rewrite }
-
-func (p pin) same(other pin) bool {
-	return p.Source == other.Source && p.Resolved == other.Resolved && p.Digest == other.Digest
-}
+func (p *Plan) Current() bool { return p.pin.Same(p.replaces) && !p.rewrite }
 
 // Addition says what to install, and where.
 type Addition struct {
@@ -67,11 +65,11 @@ type Addition struct {
 
 // PlanAdd fetches a skill that is not installed yet.
 func (s *Store) PlanAdd(ctx context.Context, cfg *config.Config, a Addition) (*Plan, error) {
-	source, err := parseSource(a.Source)
+	source, err := lockfile.ParseSource(a.Source)
 	if err != nil {
 		return nil, err
 	}
-	p, err := s.newPlan(ctx, cfg, source.rebase(a.Dir, filepath.Dir(a.File)), a.File)
+	p, err := s.newPlan(ctx, cfg, source.Rebase(a.Dir, filepath.Dir(a.File)), a.File)
 	if err != nil {
 		return nil, err
 	}
@@ -104,10 +102,10 @@ func (s *Store) PlanUpdate(ctx context.Context, cfg *config.Config, skill config
 	}
 	source := written
 	if newSource != "" {
-		if source, err = parseSource(newSource); err != nil {
+		if source, err = lockfile.ParseSource(newSource); err != nil {
 			return nil, err
 		}
-		source = source.rebase(dir, base)
+		source = source.Rebase(dir, base)
 	}
 	p, err := s.newPlan(ctx, cfg, source, skill.SourceFile)
 	if err != nil {
@@ -122,43 +120,43 @@ func (s *Store) PlanUpdate(ctx context.Context, cfg *config.Config, skill config
 		p.Notes = append(p.Notes, "There is nothing to compare it with: "+err.Error()+".")
 	}
 	p.compare(cfg, skill, old)
-	if from, _ := parseSource(replaces.Source); p.compared && from.publisher() != source.publisher() {
+	if from, _ := lockfile.ParseSource(replaces.Source); p.compared && from.Publisher() != source.Publisher() {
 		p.More = append(p.More, "come from "+source.String()+", and keep the grant that it had from "+from.String())
 	}
 	return p, nil
 }
 
 // sourceOf returns a skill's source, which for a local one the configuration has made absolute.
-func sourceOf(skill config.Skill, pinned pin) (Source, error) {
+func sourceOf(skill config.Skill, pinned lockfile.Pin) (lockfile.Source, error) {
 	if skill.Remote {
-		return parseSource(skill.Source)
+		return lockfile.ParseSource(skill.Source)
 	}
 	base := filepath.Dir(skill.SourceFile)
-	if source, err := parseSource(pinned.Source); err == nil && source.local() && source.path(base) == skill.Source {
+	if source, err := lockfile.ParseSource(pinned.Source); err == nil && source.Local() && source.Path(base) == skill.Source {
 		return source, nil
 	}
-	return diskSource(skill.Source).rebase(base, base), nil
+	return lockfile.DiskSource(skill.Source).Rebase(base, base), nil
 }
 
-func (s *Store) newPlan(ctx context.Context, cfg *config.Config, source Source, file string) (*Plan, error) {
+func (s *Store) newPlan(ctx context.Context, cfg *config.Config, source lockfile.Source, file string) (*Plan, error) {
 	base := filepath.Dir(file)
-	if _, holds := hostpath.Within(source.path(base), cfg.Workspace); source.local() && holds {
+	if _, holds := hostpath.Within(source.Path(base), cfg.Workspace); source.Local() && holds {
 		return nil, exit.Errorf(exit.Usage, "a skill can read its own folder, and this one holds the workspace; add it from a folder outside it")
 	}
 	files, resolved, err := s.fetch(ctx, cfg, source, base, "")
 	if err != nil {
 		return nil, err
 	}
-	v, err := readVersion(source.baseName(), files)
+	v, err := readVersion(source.BaseName(), files)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", source, err)
 	}
-	digests := files.digests()
+	digests := files.Digests()
 	p := &Plan{
-		Source: source.String(), Resolved: resolved, Digest: treeDigest(digests), File: file,
+		Source: source.String(), Resolved: resolved, Digest: bundle.TreeDigest(digests), File: file,
 		Rights: v.request().words(), Less: []string{}, Notes: []string{}, version: v,
 	}
-	p.pin = pin{p.Source, p.Resolved, p.Digest, digests}
+	p.pin = lockfile.Pin{Source: p.Source, Resolved: p.Resolved, Digest: p.Digest, Files: digests}
 	return p, nil
 }
 
@@ -166,11 +164,11 @@ func (s *Store) newPlan(ctx context.Context, cfg *config.Config, source Source, 
 func (s *Store) pinnedVersion(ctx context.Context, cfg *config.Config, p *Plan) (version, error) {
 	switch p.replaces.Digest {
 	case "":
-		return version{}, errors.New(lockName + " does not pin it yet")
+		return version{}, errors.New(lockfile.Name + " does not pin it yet")
 	case p.Digest:
 		return p.version, nil
 	}
-	files, err := s.read(p.replaces)
+	files, err := s.Read(p.replaces)
 	if err != nil {
 		if files, err = s.fetchPinned(ctx, cfg, p.replaces, filepath.Dir(p.File)); err != nil {
 			return version{}, errors.New("the pinned version is neither in the cache nor at its source")

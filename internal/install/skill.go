@@ -11,13 +11,14 @@ import (
 
 	"cordon/config"
 	"cordon/internal/base/textfile"
+	"cordon/internal/skill/bundle"
 	"cordon/internal/skill/skilldoc"
 )
 
 // version is one version of a skill: its files, and what they say.
 // The zero value is no skill at all, which asks for nothing.
 type version struct {
-	files    tree
+	files    bundle.Files
 	doc      skilldoc.Doc
 	manifest config.Manifest // zero unless there is a skill.hcl
 	bare     bool
@@ -26,18 +27,18 @@ type version struct {
 func (v version) runsCode() bool { return v.bare || v.manifest.Module != "" }
 
 // readVersion checks that files are a skill. One that does not name itself is called name.
-func readVersion(name string, files tree) (version, error) {
-	v := version{files: files, bare: len(files) == 1 && files[bareFile] != nil}
+func readVersion(name string, files bundle.Files) (version, error) {
+	v := version{files: files, bare: len(files) == 1 && files[bundle.BareFile] != nil}
 	if v.bare {
 		v.doc = skilldoc.Doc{Name: skilldoc.NormalName(name), ModelInvocable: true}
-		return v, checkModule(bareFile, files)
+		return v, checkModule(bundle.BareFile, files)
 	}
-	text, present := files[files.doc()]
+	text, present := files[files.Doc()]
 	if !present {
 		return version{}, noSkillIn(files)
 	}
 	if len(text) > skilldoc.MaxFileBytes {
-		return version{}, fmt.Errorf("its %s is larger than %d MiB", docFile, skilldoc.MaxFileBytes>>20)
+		return version{}, fmt.Errorf("its %s is larger than %d MiB", bundle.DocFile, skilldoc.MaxFileBytes>>20)
 	}
 	var err error
 	if v.doc, err = skilldoc.Parse(name, textfile.Decode(text)); err != nil {
@@ -45,14 +46,14 @@ func readVersion(name string, files tree) (version, error) {
 	}
 	for file := range files {
 		// On macOS and Windows this would load as a manifest that nobody was shown.
-		if file != manifestFile && strings.EqualFold(file, manifestFile) {
-			return version{}, fmt.Errorf("%q must be spelled %s", file, manifestFile)
+		if file != bundle.ManifestFile && strings.EqualFold(file, bundle.ManifestFile) {
+			return version{}, fmt.Errorf("%q must be spelled %s", file, bundle.ManifestFile)
 		}
 	}
-	if text, present = files[manifestFile]; !present {
+	if text, present = files[bundle.ManifestFile]; !present {
 		return v, nil
 	}
-	manifest, err := config.ParseManifest(manifestFile, text)
+	manifest, err := config.ParseManifest(bundle.ManifestFile, text)
 	if err != nil {
 		return version{}, err
 	}
@@ -62,17 +63,7 @@ func readVersion(name string, files tree) (version, error) {
 	return v, checkModule(manifest.Module, files)
 }
 
-// doc returns the name of the SKILL.md, which may be in any letter case, or "".
-func (t tree) doc() string {
-	for name := range t {
-		if strings.EqualFold(name, docFile) { // a builder lets in only one
-			return name
-		}
-	}
-	return ""
-}
-
-func checkModule(name string, files tree) error {
+func checkModule(name string, files bundle.Files) error {
 	module, present := files[name]
 	switch {
 	case !present:
@@ -86,16 +77,16 @@ func checkModule(name string, files tree) error {
 }
 
 // noSkillIn points at the skills further down, as in a repository that holds several.
-func noSkillIn(files tree) error {
+func noSkillIn(files bundle.Files) error {
 	const most = 10
 	var folders []string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if strings.EqualFold(path.Base(name), docFile) && len(folders) < most {
+		if strings.EqualFold(path.Base(name), bundle.DocFile) && len(folders) < most {
 			folders = append(folders, path.Dir(name))
 		}
 	}
 	if folders == nil {
-		return errors.New("it has no " + docFile + ", so it is not a skill")
+		return errors.New("it has no " + bundle.DocFile + ", so it is not a skill")
 	}
-	return fmt.Errorf("it has no %s at its top; name one of its folders, after // in a git source: %s", docFile, strings.Join(folders, ", "))
+	return fmt.Errorf("it has no %s at its top; name one of its folders, after // in a git source: %s", bundle.DocFile, strings.Join(folders, ", "))
 }

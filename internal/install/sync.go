@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 
 	"cordon/config"
+	"cordon/internal/lockfile"
+	"cordon/internal/skill/bundle"
 )
 
 // Synced says how a skill came to match its lock.
@@ -24,21 +26,21 @@ type Synced struct {
 // It changes no configuration, and goes to the source only if it must.
 func (s *Store) Sync(ctx context.Context, cfg *config.Config, skill config.Skill) (Synced, error) {
 	result := Synced{Name: skill.Name, Source: skill.Source, Status: "failed"}
-	p, pinned, err := pinOf(skill)
+	p, pinned, err := lockfile.PinOf(skill)
 	if err != nil {
-		return result, unverified(skill.Name, err)
+		return result, lockfile.Unverified(skill.Name, err)
 	}
 	result.Digest = p.Digest
-	status, files := "verified", tree(nil)
+	status, files := "verified", bundle.Files(nil)
 	switch {
 	case !pinned:
 		status = "unpinned"
 	case !skill.Remote:
-		if files, err = readPinned(skill, p); err != nil {
-			return result, unverified(skill.Name, err)
+		if files, err = lockfile.ReadPinned(skill, p); err != nil {
+			return result, lockfile.Unverified(skill.Name, err)
 		}
 	default:
-		if _, err = s.read(p); err == nil {
+		if _, err = s.Read(p); err == nil {
 			break
 		}
 		if status = "repaired"; errors.Is(err, fs.ErrNotExist) {
@@ -49,7 +51,7 @@ func (s *Store) Sync(ctx context.Context, cfg *config.Config, skill config.Skill
 		}
 	}
 	if files != nil {
-		if err := s.keep(p, files); err != nil {
+		if err := s.Keep(p, files); err != nil {
 			return result, fmt.Errorf("cannot fill the cache: %w", err)
 		}
 	}
@@ -58,8 +60,8 @@ func (s *Store) Sync(ctx context.Context, cfg *config.Config, skill config.Skill
 }
 
 // fetchPinned gets exactly p's files from its source.
-func (s *Store) fetchPinned(ctx context.Context, cfg *config.Config, p pin, base string) (tree, error) {
-	source, err := parseSource(p.Source)
+func (s *Store) fetchPinned(ctx context.Context, cfg *config.Config, p lockfile.Pin, base string) (bundle.Files, error) {
+	source, err := lockfile.ParseSource(p.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +69,8 @@ func (s *Store) fetchPinned(ctx context.Context, cfg *config.Config, p pin, base
 	if err != nil {
 		return nil, err
 	}
-	if err := p.verify(files); err != nil {
-		return nil, fmt.Errorf("what %s now serves is %w: %w; review the change with `cordon skill update`", source, ErrUnverified, err)
+	if err := p.Verify(files); err != nil {
+		return nil, fmt.Errorf("what %s now serves is %w: %w; review the change with `cordon skill update`", source, lockfile.ErrUnverified, err)
 	}
 	return files, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"cordon/internal/skill/bundle"
 	"cordon/runtime/rights"
 )
 
@@ -57,7 +58,7 @@ func TestBecomingAnotherKindOfSkillIsMore(t *testing.T) {
 	// Without a manifest, nothing narrows the grant any more.
 	w, publish = installed(t, triage(`read = ["src/**"]`))
 	w.configure(strings.Replace(readFile(t, w.file), "src/**", "**", 1))
-	publish(tree{bareFile: []byte(emptyModule)})
+	publish(tree{bundle.BareFile: []byte(emptyModule)})
 	wantText(t, strings.Join(w.planUpdate("").More, "\n"), "read every file")
 }
 
@@ -151,7 +152,7 @@ func TestUpdateToAnotherSource(t *testing.T) {
 	repo.git("tag", "v2")
 	wantText(t, strings.Join(w.planUpdate(fork.source()).More, "\n"), "come from "+fork.source())
 
-	check(t, os.RemoveAll(w.store.dir)) // the pinned version is fetched again
+	check(t, os.RemoveAll(filepath.Join(w.home, "cache"))) // the pinned version is fetched again
 	plan := w.planUpdate(repo.source() + "?ref=v2")
 	if plan.NeedsConsent() {
 		t.Errorf("another tag needs consent:\n%s", plan.Report())

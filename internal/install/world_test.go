@@ -13,9 +13,12 @@ import (
 
 	"cordon/config"
 	"cordon/internal/dev/testenv"
+	"cordon/internal/skill/bundle"
 )
 
 const emptyModule = wasmMagic + "\x01\x00\x00\x00"
+
+type tree map[string][]byte
 
 // triage returns a skill whose request block holds request.
 func triage(request string) tree {
@@ -25,6 +28,8 @@ func triage(request string) tree {
 		"triage.wasm": []byte(emptyModule),
 	}
 }
+
+func (t tree) digests() map[string]string { return bundle.Files(t).Digests() }
 
 func (t tree) plus(name, content string) tree {
 	files := maps.Clone(t)
@@ -199,7 +204,7 @@ func snapshot(t testing.TB, dir string) map[string]string {
 	files := map[string]string{}
 	check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			files[name] = digestOf([]byte(readFile(t, filepath.Join(dir, name))))
+			files[name] = bundle.DigestOf([]byte(readFile(t, filepath.Join(dir, name))))
 		}
 		return err
 	}))

@@ -15,7 +15,7 @@ import (
 	"cordon/internal/base/dirs"
 	"cordon/internal/base/hostpath"
 	"cordon/internal/cli/exit"
-	"cordon/internal/install"
+	"cordon/internal/lockfile"
 	"cordon/internal/skill/builtin"
 	"cordon/internal/skill/skilldoc"
 )
@@ -44,7 +44,7 @@ func Load(cfg *config.Config, d dirs.Dirs) (*Registry, error) {
 	for _, b := range builtin.Skills() {
 		r.byName[b.Name] = newBuiltIn(b)
 	}
-	store := install.Open(d.Cache)
+	store := lockfile.Open(d.Cache)
 	for name, settings := range cfg.Skills {
 		if settings.Source == "" || !settings.Enabled {
 			continue
@@ -70,7 +70,7 @@ func Load(cfg *config.Config, d dirs.Dirs) (*Registry, error) {
 	return r, nil
 }
 
-func loadConfigured(cfg *config.Config, store *install.Store, settings config.Skill) (*Skill, error) {
+func loadConfigured(cfg *config.Config, store *lockfile.Store, settings config.Skill) (*Skill, error) {
 	located, err := store.Locate(settings)
 	if err != nil {
 		return nil, err

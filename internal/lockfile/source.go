@@ -1,44 +1,42 @@
-// Package install fetches strangers' skills, pins their content in agent.lock
-// and verifies it on every load. Nothing that it fetches is run or built.
-package install
+package lockfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode"
-
-	"oras.land/oras-go/v2/registry"
 
 	"cordon/internal/base/hostpath"
 	"cordon/internal/cli/exit"
 )
 
-type sourceKind int
+type SourceKind int
 
 const (
-	fromDisk sourceKind = iota
-	fromGit
-	fromHTTPS
-	fromOCI
+	FromDisk SourceKind = iota
+	FromGit
+	FromHTTPS
+	FromOCI
 )
 
 // Source says where a skill comes from.
 type Source struct {
-	kind      sourceKind
-	location  string // a path, a URL, or a registry reference
-	subfolder string // git only
-	ref       string // git only
+	Kind      SourceKind
+	Location  string // a path, a URL, or a registry reference
+	Subfolder string // git only
+	Ref       string // git only
 }
 
 const sourceForms = "use a folder, a .wasm file, git+URL[//subfolder][?ref=REF], an https:// archive or .wasm, or oci://REGISTRY/NAME[:TAG]"
 
-// parseSource reads a source as it is written on the command line or in agent.hcl.
-func parseSource(text string) (Source, error) {
+// ParseSource reads a source as it is written on the command line or in agent.hcl.
+func ParseSource(text string) (Source, error) {
 	source, err := readSource(text)
 	if err != nil {
 		// The text is not repeated: it may hold a password.
@@ -58,11 +56,7 @@ func readSource(text string) (Source, error) {
 	case strings.HasPrefix(text, "git+"):
 		return parseGit(text[len("git+"):])
 	case strings.HasPrefix(text, "oci://"):
-		ref, err := registry.ParseReference(text[len("oci://"):])
-		if err != nil {
-			return Source{}, errors.New("write it as oci://REGISTRY/NAME[:TAG|@DIGEST], with NAME in lower case")
-		}
-		return Source{kind: fromOCI, location: ref.String()}, nil
+		return parseOCI(text[len("oci://"):])
 	case strings.HasPrefix(text, "https://"):
 		u, err := parseURL(text)
 		if err != nil {
@@ -71,19 +65,35 @@ func readSource(text string) (Source, error) {
 		if strings.HasSuffix(u.Path, ".git") {
 			return Source{}, errors.New("for a git repository, put git+ before the URL")
 		}
-		return Source{kind: fromHTTPS, location: u.String()}, nil
+		return Source{Kind: FromHTTPS, Location: u.String()}, nil
 	case strings.Contains(text, "://"), strings.HasPrefix(text, "git@"):
 		return Source{}, errors.New(sourceForms)
 	}
-	return diskSource(text), nil
+	return DiskSource(text), nil
 }
 
-func diskSource(name string) Source {
+func DiskSource(name string) Source {
 	name = filepath.Clean(name)
 	if filepath.IsLocal(name) && name != "." { // so that it cannot be read as an option, a URL or ~
-		return Source{location: "./" + filepath.ToSlash(name)}
+		return Source{Location: "./" + filepath.ToSlash(name)}
 	}
-	return Source{location: filepath.ToSlash(name)}
+	return Source{Location: filepath.ToSlash(name)}
+}
+
+// ociReference splits REGISTRY/NAME, :TAG and @DIGEST. The registry's client checks each part further.
+const ociReference = `^([\w.:\[\]][\w.:\[\]-]*/[a-z0-9][a-z0-9._/-]*)(:\w[\w.-]*)?(@[a-z0-9]+:[0-9a-f]+)?$`
+
+func parseOCI(text string) (Source, error) {
+	parts := regexp.MustCompile(ociReference).FindStringSubmatch(text)
+	if parts == nil {
+		return Source{}, errors.New("write it as oci://REGISTRY/NAME[:TAG|@DIGEST], with NAME in lower case")
+	}
+	repository, tag, digest := parts[1], parts[2], parts[3]
+	return Source{Kind: FromOCI, Location: repository + cmp.Or(digest, tag)}, nil
+}
+
+func ociRepository(reference string) string {
+	return regexp.MustCompile(ociReference).ReplaceAllString(reference, "$1")
 }
 
 func parseGit(text string) (Source, error) {
@@ -112,7 +122,7 @@ func parseGit(text string) (Source, error) {
 		return Source{}, errors.New("the repository's path is missing; a local one is written git+file:///absolute/path")
 	}
 	u.Path, u.RawPath, u.RawQuery, u.ForceQuery = repository, "", "", false
-	return Source{kind: fromGit, location: u.String(), subfolder: subfolder, ref: ref}, nil
+	return Source{Kind: FromGit, Location: u.String(), Subfolder: subfolder, Ref: ref}, nil
 }
 
 // validRef refuses what git would read as an option, a refspec or an expression.
@@ -145,64 +155,62 @@ func parseURL(text string) (*url.URL, error) {
 	return u, nil
 }
 
-// String returns the canonical text, which parseSource reads back as the same Source.
+// String returns the canonical text, which ParseSource reads back as the same Source.
 func (s Source) String() string {
-	switch s.kind {
-	case fromOCI:
-		return "oci://" + s.location
-	case fromGit:
-		text := "git+" + s.location
-		if s.subfolder != "" {
-			text += (&url.URL{Path: "/x//" + s.subfolder}).EscapedPath()[len("/x"):]
+	switch s.Kind {
+	case FromOCI:
+		return "oci://" + s.Location
+	case FromGit:
+		text := "git+" + s.Location
+		if s.Subfolder != "" {
+			text += (&url.URL{Path: "/x//" + s.Subfolder}).EscapedPath()[len("/x"):]
 		}
-		if s.ref != "" {
-			text += "?ref=" + s.ref
+		if s.Ref != "" {
+			text += "?ref=" + s.Ref
 		}
 		return text
 	}
-	return s.location
+	return s.Location
 }
 
-// local reports whether the source is a folder or file on this machine.
-func (s Source) local() bool { return s.kind == fromDisk }
+// Local reports whether the source is a folder or file on this machine.
+func (s Source) Local() bool { return s.Kind == FromDisk }
 
-// rebase turns a path that was typed in the absolute folder from into one for
+// Rebase turns a path that was typed in the absolute folder from into one for
 // an agent.hcl in the folder to. It is relative if it lies in that project or
 // was typed so from within it. Other sources are returned as they are.
-func (s Source) rebase(from, to string) Source {
-	if !s.local() {
+func (s Source) Rebase(from, to string) Source {
+	if !s.Local() {
 		return s
 	}
-	name := s.path(from)
+	name := s.Path(from)
 	_, inProject := hostpath.Within(to, name)
 	_, typedThere := hostpath.Within(to, from)
-	if inProject || typedThere && !filepath.IsAbs(filepath.FromSlash(s.location)) {
+	if inProject || typedThere && !filepath.IsAbs(filepath.FromSlash(s.Location)) {
 		name, _ = filepath.Rel(to, name)
 	}
-	return diskSource(name)
+	return DiskSource(name)
 }
 
-func (s Source) path(base string) string { return hostpath.Absolute(base, s.location) }
+func (s Source) Path(base string) string { return hostpath.Absolute(base, s.Location) }
 
-// publisher is the source without its version, where the two can be told apart.
-func (s Source) publisher() Source {
-	if s.ref = ""; s.kind == fromOCI {
-		ref, _ := registry.ParseReference(s.location)
-		s.location = ref.Registry + "/" + ref.Repository
+// Publisher is the source without its version, where the two can be told apart.
+func (s Source) Publisher() Source {
+	if s.Ref = ""; s.Kind == FromOCI {
+		s.Location = ociRepository(s.Location)
 	}
 	return s
 }
 
-// baseName is what a skill is called when it does not name itself.
-func (s Source) baseName() string {
-	name, _, _ := strings.Cut(s.location, "?")
+// BaseName is what a skill is called when it does not name itself.
+func (s Source) BaseName() string {
+	name, _, _ := strings.Cut(s.Location, "?")
 	name = path.Base(name)
 	switch {
-	case s.subfolder != "":
-		return path.Base(s.subfolder)
-	case s.kind == fromOCI:
-		ref, _ := registry.ParseReference(s.location)
-		return path.Base(ref.Repository)
+	case s.Subfolder != "":
+		return path.Base(s.Subfolder)
+	case s.Kind == FromOCI:
+		return path.Base(ociRepository(s.Location))
 	}
 	for _, suffix := range []string{".wasm", ".git", ".zip", ".tgz", ".tar.gz"} {
 		name = strings.TrimSuffix(name, suffix)

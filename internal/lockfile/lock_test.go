@@ -1,4 +1,4 @@
-package install
+package lockfile
 
 import (
 	"errors"
@@ -15,9 +15,9 @@ import (
 const sampleLock = "testdata/v1/agent.lock"
 
 func TestVersion1LockOpens(t *testing.T) {
-	l, err := readLock(sampleLock)
+	l, err := Read(sampleLock)
 	check(t, err)
-	if string(l.encode()) != readFile(t, sampleLock) || !l.Skills["bare"].bare() || len(l.Skills) != 3 {
+	if string(l.encode()) != readFile(t, sampleLock) || !l.Skills["bare"].Bare() || len(l.Skills) != 3 {
 		t.Errorf("read as:\n%s", l.encode())
 	}
 	located, err := Open(t.TempDir()).Locate(config.Skill{Name: "notes", Source: "testdata/v1/notes", SourceFile: "testdata/v1/agent.hcl"})
@@ -33,9 +33,9 @@ func TestLockOpensHoweverItIsSaved(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	check(t, err)
 	for name, saved := range map[string]string{"BOM": "\ufeff" + text, "CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "UTF-16": wide} {
-		file := filepath.Join(t.TempDir(), lockName)
+		file := filepath.Join(t.TempDir(), Name)
 		writeFile(t, file, saved)
-		if got, err := readLock(file); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := Read(file); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
@@ -56,7 +56,7 @@ func TestBadLockVerifiesNothing(t *testing.T) {
 		"git source starts with": strings.ReplaceAll(text, "git+https", "git+ext"),
 	} {
 		dir := t.TempDir()
-		writeFile(t, filepath.Join(dir, lockName), bad)
+		writeFile(t, filepath.Join(dir, Name), bad)
 		_, err := Open(dir).Locate(config.Skill{Name: "notes", Source: "testdata/v1/notes", SourceFile: filepath.Join(dir, "agent.hcl")})
 		if !errors.Is(err, ErrUnverified) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

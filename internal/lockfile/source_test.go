@@ -1,4 +1,4 @@
-package install
+package lockfile
 
 import (
 	"strings"
@@ -42,16 +42,16 @@ var badSources = map[string]string{
 
 func TestSourcesAreRead(t *testing.T) {
 	for _, c := range goodSources {
-		source, err := parseSource(c.text)
-		if err != nil || source.String() != c.canonical || source.baseName() != c.name {
-			t.Errorf("%s: got %s named %q, %v", c.text, source, source.baseName(), err)
+		source, err := ParseSource(c.text)
+		if err != nil || source.String() != c.canonical || source.BaseName() != c.name {
+			t.Errorf("%s: got %s named %q, %v", c.text, source, source.BaseName(), err)
 		}
 	}
 }
 
 func TestBadSourcesAreRefused(t *testing.T) {
 	for text, want := range badSources {
-		if _, err := parseSource(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := ParseSource(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -65,15 +65,15 @@ func FuzzSource(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		source, err := parseSource(text)
+		source, err := ParseSource(text)
 		if err != nil {
 			return
 		}
 		// The ceiling judges the canonical text, and the lock stores it.
-		if again, err := parseSource(source.String()); err != nil || again != source {
+		if again, err := ParseSource(source.String()); err != nil || again != source {
 			t.Fatalf("%#v reads back as %#v, %v", source, again, err)
 		}
-		if strings.HasPrefix(source.location, "-") || strings.HasPrefix(source.ref, "-") {
+		if strings.HasPrefix(source.Location, "-") || strings.HasPrefix(source.Ref, "-") {
 			t.Fatalf("%#v holds an option", source)
 		}
 	})

@@ -1,4 +1,5 @@
-package install
+// Package bundle holds a skill's files in memory, and refuses what no skill may hold.
+package bundle
 
 import (
 	"bytes"
@@ -20,45 +21,45 @@ import (
 )
 
 const (
-	maxSkillSize = 128 << 20 // all of a skill's files together; also a download
-	maxEntries   = 10_000    // files and folders
-	maxPathSize  = 512
+	MaxSize     = 128 << 20 // all of a skill's files together; also a download
+	MaxEntries  = 10_000    // files and folders
+	maxPathSize = 512
 )
 
-var errTooLarge = fmt.Errorf("it is larger than %d MiB, the limit for a skill", maxSkillSize>>20)
+var ErrTooLarge = fmt.Errorf("it is larger than %d MiB, the limit for a skill", MaxSize>>20)
 
 // The files that make a folder a skill, and the name under which a bare module is kept.
 const (
-	docFile      = "SKILL.md"
-	manifestFile = "skill.hcl"
-	bareFile     = "module.wasm"
+	DocFile      = "SKILL.md"
+	ManifestFile = "skill.hcl"
+	BareFile     = "module.wasm"
 )
 
-// tree holds a skill's files by slash-separated path. A skill stays in memory
+// Files holds a skill's files by slash-separated path. A skill stays in memory
 // until it is accepted, so that what is shown, hashed and kept is one and the same.
-type tree map[string][]byte
+type Files map[string][]byte
 
-func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
+func DigestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
 
-func (t tree) digests() map[string]string {
+func (t Files) Digests() map[string]string {
 	files := make(map[string]string, len(t))
 	for name, data := range t {
-		files[name] = digestOf(data)
+		files[name] = DigestOf(data)
 	}
 	return files
 }
 
-// treeDigest is the digest of what sha256sum would print for the files in byte order.
-func treeDigest(files map[string]string) string {
+// TreeDigest is the digest of what sha256sum would print for the files in byte order.
+func TreeDigest(files map[string]string) string {
 	var list bytes.Buffer
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		fmt.Fprintf(&list, "%s  %s\n", strings.TrimPrefix(files[name], "sha256:"), name)
 	}
-	return digestOf(list.Bytes())
+	return DigestOf(list.Bytes())
 }
 
-// checkPath accepts a name that means the same file, inside the skill, on every system.
-func checkPath(name string) error {
+// CheckPath accepts a name that means the same file, inside the skill, on every system.
+func CheckPath(name string) error {
 	if len(name) > maxPathSize {
 		return fmt.Errorf("a path is longer than %d bytes", maxPathSize)
 	}
@@ -69,8 +70,8 @@ func checkPath(name string) error {
 	return nil
 }
 
-// ignored reports whether name is left by git or a file manager, and so is no part of a skill.
-func ignored(name string) bool {
+// Ignored reports whether name is left by git or a file manager, and so is no part of a skill.
+func Ignored(name string) bool {
 	for part := range strings.SplitSeq(name, "/") {
 		if strings.EqualFold(part, ".git") || part == ".DS_Store" || part == "__MACOSX" || strings.HasPrefix(part, "._") {
 			return true
@@ -79,24 +80,24 @@ func ignored(name string) bool {
 	return false
 }
 
-// builder collects the entries of a folder, archive or commit. Every source
+// Builder collects the entries of a folder, archive or commit. Every source
 // passes through it, so the same entries are refused whatever carried them.
-type builder struct {
-	files   tree
+type Builder struct {
+	Files   Files
 	taken   map[string]string // folded path → its spelling, with a final slash for a folder
 	entries int
 	size    int64
 }
 
-func newBuilder() *builder { return &builder{files: tree{}, taken: map[string]string{}} }
+func NewBuilder() *Builder { return &Builder{Files: Files{}, taken: map[string]string{}} }
 
-// add takes one entry. The size is what the source declares; r must yield that much.
-func (b *builder) add(name string, mode fs.FileMode, size int64, r io.Reader) error {
-	if b.entries++; b.entries > maxEntries {
-		return fmt.Errorf("it has more than %d files and folders, the limit for a skill", maxEntries)
+// Add takes one entry. The size is what the source declares; r must yield that much.
+func (b *Builder) Add(name string, mode fs.FileMode, size int64, r io.Reader) error {
+	if b.entries++; b.entries > MaxEntries {
+		return fmt.Errorf("it has more than %d files and folders, the limit for a skill", MaxEntries)
 	}
-	if size < 0 || size > maxSkillSize-b.size {
-		return errTooLarge
+	if size < 0 || size > MaxSize-b.size {
+		return ErrTooLarge
 	}
 	b.size += size
 	name = strings.TrimPrefix(name, "./")
@@ -105,7 +106,7 @@ func (b *builder) add(name string, mode fs.FileMode, size int64, r io.Reader) er
 			return nil
 		}
 	}
-	if err := checkPath(name); err != nil || mode.IsDir() || ignored(name) {
+	if err := CheckPath(name); err != nil || mode.IsDir() || Ignored(name) {
 		return err
 	}
 	if !mode.IsRegular() {
@@ -118,12 +119,12 @@ func (b *builder) add(name string, mode fs.FileMode, size int64, r io.Reader) er
 	if _, err := io.ReadFull(r, data); err != nil {
 		return fmt.Errorf("reading %q: %w", name, err)
 	}
-	b.files[name] = data
+	b.Files[name] = data
 	return nil
 }
 
 // claim refuses a name that would be the same as an earlier one on macOS or Windows.
-func (b *builder) claim(name string) error {
+func (b *Builder) claim(name string) error {
 	for part, spelling := name, name; part != "."; part, spelling = path.Dir(part), path.Dir(part)+"/" {
 		key := cases.Fold().String(norm.NFD.String(part))
 		other, taken := b.taken[key]
@@ -137,30 +138,30 @@ func (b *builder) claim(name string) error {
 	return nil
 }
 
-// readDisk reads a skill's folder, or a bare module.
-func readDisk(name string) (tree, error) {
+// ReadDisk reads a skill's folder, or a bare module.
+func ReadDisk(name string) (Files, error) {
 	info, err := os.Stat(name)
 	if err != nil {
 		return nil, err
 	}
 	if info.IsDir() {
-		return readFolder(name, ignored)
+		return ReadFolder(name, Ignored)
 	}
 	if !strings.EqualFold(path.Ext(name), ".wasm") {
 		return nil, errors.New("it is neither a folder nor a .wasm file; unpack an archive first")
 	}
-	b := newBuilder()
-	return b.files, b.addFile(bareFile, info, func() (*os.File, error) { return os.Open(name) })
+	b := NewBuilder()
+	return b.Files, b.addFile(BareFile, info, func() (*os.File, error) { return os.Open(name) })
 }
 
-func readFolder(dir string, skip func(name string) bool) (tree, error) {
+func ReadFolder(dir string, skip func(name string) bool) (Files, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	b := newBuilder()
-	return b.files, fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	b := NewBuilder()
+	return b.Files, fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
@@ -170,7 +171,7 @@ func readFolder(dir string, skip func(name string) bool) (tree, error) {
 			}
 			return nil
 		}
-		if ignored(name) {
+		if Ignored(name) {
 			return fmt.Errorf("%q does not belong in a skill", name)
 		}
 		info, err := entry.Info()
@@ -182,14 +183,24 @@ func readFolder(dir string, skip func(name string) bool) (tree, error) {
 }
 
 // addFile opens only a plain file: opening a FIFO would hang.
-func (b *builder) addFile(name string, info fs.FileInfo, open func() (*os.File, error)) error {
+func (b *Builder) addFile(name string, info fs.FileInfo, open func() (*os.File, error)) error {
 	if !info.Mode().IsRegular() {
-		return b.add(name, info.Mode(), 0, nil)
+		return b.Add(name, info.Mode(), 0, nil)
 	}
 	f, err := open()
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	return b.add(name, info.Mode(), info.Size(), f)
+	return b.Add(name, info.Mode(), info.Size(), f)
+}
+
+// Doc returns the name of the SKILL.md, which may be in any letter case, or "".
+func (t Files) Doc() string {
+	for name := range t {
+		if strings.EqualFold(name, DocFile) { // a Builder lets in only one
+			return name
+		}
+	}
+	return ""
 }

@@ -1,0 +1,163 @@
+// Package lockfile reads and writes agent.lock, and finds and verifies what it
+// pins. It fetches nothing.
+package lockfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"cordon/internal/base/textfile"
+	"cordon/internal/skill/bundle"
+)
+
+const (
+	Name        = "agent.lock"
+	lockVersion = 1
+	maxLockSize = 32 << 20
+)
+
+// Lock is an agent.lock. It pins the skills of the agent.hcl beside it.
+type Lock struct {
+	Version int            `json:"version"`
+	Skills  map[string]Pin `json:"skills"`
+}
+
+// Pin is the exact content of one skill, and where to get it again.
+type Pin struct {
+	Source string `json:"source"`
+	// Resolved is a git commit, or the digest of a download or an OCI manifest.
+	Resolved string            `json:"resolved,omitempty"`
+	Digest   string            `json:"digest"`
+	Files    map[string]string `json:"files"`
+}
+
+func Beside(configFile string) string { return filepath.Join(filepath.Dir(configFile), Name) }
+
+// Read takes a missing file for an empty lock.
+func Read(file string) (Lock, error) {
+	text, err := textfile.Read(file, maxLockSize)
+	if info, statErr := os.Stat(file); statErr == nil && info.IsDir() {
+		err = fs.ErrNotExist // the placeholder of a running command
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Lock{}, err
+	}
+	l := Lock{Version: lockVersion, Skills: map[string]Pin{}}
+	if err == nil {
+		if l, err = parseLock(text); err != nil {
+			return Lock{}, fmt.Errorf("%s %w", file, err)
+		}
+	}
+	return l, nil
+}
+
+func parseLock(text string) (Lock, error) {
+	const damaged = "is damaged (%w); restore it from version control, or delete it and run `cordon skill update`"
+	var l Lock
+	err := json.Unmarshal([]byte(text), &l)
+	switch {
+	case l.Version > lockVersion: // its other fields may have other types
+		return Lock{}, fmt.Errorf("has format %d and this Cordon reads format %d; upgrade Cordon", l.Version, lockVersion)
+	case err != nil && strings.Contains(text, "\n<<<<<<< "):
+		return Lock{}, errors.New("holds a merge conflict; keep one side of each, then run `cordon skill sync`")
+	case err == nil && l.Version != lockVersion:
+		err = errors.New("it states no version")
+	}
+	if err != nil {
+		return Lock{}, fmt.Errorf(damaged, err)
+	}
+	for name, p := range l.Skills {
+		if err := p.check(); err != nil {
+			return Lock{}, fmt.Errorf(damaged, fmt.Errorf("skill %q: %w", name, err))
+		}
+	}
+	if l.Skills == nil {
+		l.Skills = map[string]Pin{}
+	}
+	return l, nil
+}
+
+// check matters because a pin's fields end up in paths and in git's arguments.
+func (p Pin) check() error {
+	source, err := ParseSource(p.Source)
+	if err != nil {
+		return err
+	}
+	valid := isDigest(p.Resolved)
+	switch source.Kind {
+	case FromDisk:
+		valid = p.Resolved == ""
+	case FromGit:
+		valid = isHex(p.Resolved) && (len(p.Resolved) == 40 || len(p.Resolved) == 64)
+	}
+	if !valid {
+		return fmt.Errorf("%q is not a revision of its source", p.Resolved)
+	}
+	for name, digest := range p.Files {
+		if err := bundle.CheckPath(name); err != nil {
+			return err
+		}
+		if !isDigest(digest) {
+			return fmt.Errorf("%q has no SHA-256 digest", name)
+		}
+	}
+	if len(p.Files) == 0 || p.Digest != bundle.TreeDigest(p.Files) {
+		return errors.New("its digest is not that of its files")
+	}
+	return nil
+}
+
+func isDigest(text string) bool {
+	sum, ok := strings.CutPrefix(text, "sha256:")
+	return ok && len(sum) == 64 && isHex(sum)
+}
+
+// Bare reports whether the skill is a module alone.
+func (p Pin) Bare() bool { return len(p.Files) == 1 && p.Files[bundle.BareFile] != "" }
+
+// encode sorts every key, so that the same skills give the same text.
+func (l Lock) encode() []byte {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(l) // strings and maps of them cannot fail
+	return []byte(text.String())
+}
+
+// Edit changes the lock beside configFile.
+func Edit(configFile string, change func(Lock)) error {
+	file := Beside(configFile)
+	l, err := Read(file)
+	if err != nil {
+		return err
+	}
+	before := l.encode()
+	change(l)
+	after := l.encode()
+	if string(after) == string(before) {
+		return nil
+	}
+	if len(after) > maxLockSize {
+		return fmt.Errorf("%s would be larger than %d MiB; remove a skill that has many files", file, maxLockSize>>20)
+	}
+	if target, err := filepath.EvalSymlinks(file); err == nil {
+		file = target
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	return textfile.Replace(file, after, 0o644)
+}
+
+func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
+
+// Same reports whether two pins are of the same files from the same place.
+func (p Pin) Same(other Pin) bool {
+	return p.Source == other.Source && p.Resolved == other.Resolved && p.Digest == other.Digest
+}

@@ -1,0 +1,184 @@
+package lockfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cordon/config"
+	"cordon/internal/cli/exit"
+	"cordon/internal/skill/bundle"
+)
+
+// ErrUnverified marks a skill whose content is not known to be what agent.lock pins.
+var ErrUnverified = exit.Errorf(exit.Denied, "not verified")
+
+// Store keeps fetched skills, each in a folder named by the digest of its content.
+type Store struct {
+	dir string
+}
+
+// Open returns the store under cacheDir. It touches nothing.
+func Open(cacheDir string) *Store {
+	return &Store{dir: filepath.Join(cacheDir, "skills")}
+}
+
+// Located says where a skill is on this machine.
+type Located struct {
+	// Path is a folder or a bare module.
+	Path string
+	// Digests holds "sha256:hex" by slash-separated path in the folder, or by
+	// the base name of a bare module. It is nil if the skill is not pinned.
+	// A file can change after Locate: check what is read later against these.
+	Digests map[string]string
+}
+
+// Locate finds a skill that has a source, without the network, and verifies
+// every file against the agent.lock beside its SourceFile. A local source that
+// the lock does not name is returned as it is. Every error is an ErrUnverified.
+func (s *Store) Locate(skill config.Skill) (Located, error) {
+	located, err := s.locate(skill)
+	if err != nil {
+		return Located{}, Unverified(skill.Name, err)
+	}
+	return located, nil
+}
+
+func Unverified(name string, cause error) error {
+	return fmt.Errorf("skill %q is %w: %w", name, ErrUnverified, cause)
+}
+
+func (s *Store) locate(skill config.Skill) (Located, error) {
+	p, pinned, err := PinOf(skill)
+	switch {
+	case err != nil:
+		return Located{}, err
+	case !pinned:
+		return Located{Path: skill.Source}, nil
+	case !skill.Remote:
+		if _, err := ReadPinned(skill, p); err != nil {
+			return Located{}, err
+		}
+		if p.Bare() {
+			return Located{skill.Source, map[string]string{filepath.Base(skill.Source): p.Files[bundle.BareFile]}}, nil
+		}
+		return Located{skill.Source, p.Files}, nil
+	}
+	if _, err := s.Read(p); errors.Is(err, fs.ErrNotExist) {
+		return Located{}, errors.New("it is not on this machine yet; run `cordon skill sync`")
+	} else if err != nil {
+		return Located{}, fmt.Errorf("in %s, %w; run `cordon skill sync` to restore it", s.folder(p), err)
+	}
+	if p.Bare() {
+		return Located{filepath.Join(s.folder(p), bundle.BareFile), p.Files}, nil
+	}
+	return Located{s.folder(p), p.Files}, nil
+}
+
+// Unpinned reports whether a skill is a local one that is used without a pin.
+func Unpinned(skill config.Skill) bool {
+	_, pinned, err := PinOf(skill)
+	return err == nil && !pinned
+}
+
+// PinOf returns a skill's pin. Only a local skill may have none.
+func PinOf(skill config.Skill) (p Pin, pinned bool, err error) {
+	file := Beside(skill.SourceFile)
+	l, err := Read(file)
+	if err != nil {
+		return Pin{}, false, err
+	}
+	if p, pinned = l.Skills[skill.Name]; !skill.Remote {
+		return p, pinned, nil
+	}
+	source, err := ParseSource(skill.Source)
+	switch {
+	case err != nil:
+	case !pinned:
+		err = fmt.Errorf("%s does not pin it; run `cordon skill update %s`", file, skill.Name)
+	case p.Source != source.String():
+		err = fmt.Errorf("%s pins it from another source, %s; run `cordon skill update %s`", file, p.Source, skill.Name)
+	}
+	return p, pinned, err
+}
+
+// ReadPinned reads a local skill, which must be as it was pinned.
+func ReadPinned(skill config.Skill, p Pin) (bundle.Files, error) {
+	files, err := bundle.ReadDisk(skill.Source)
+	if err == nil {
+		err = p.Verify(files)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("in %s, %w; if that is meant, run `cordon skill update %s`", skill.Source, err, skill.Name)
+	}
+	return files, nil
+}
+
+// Verify names the first file that is not as pinned.
+func (p Pin) Verify(files bundle.Files) error {
+	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
+		if data, present := files[name]; !present {
+			return fmt.Errorf("%q is missing", name)
+		} else if bundle.DigestOf(data) != p.Files[name] {
+			return fmt.Errorf("%q does not match its digest in %s", name, Name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if p.Files[name] == "" {
+			return fmt.Errorf("%q is not in %s", name, Name)
+		}
+	}
+	return nil
+}
+
+func (s *Store) folder(p Pin) string {
+	return filepath.Join(s.dir, strings.TrimPrefix(p.Digest, "sha256:"))
+}
+
+// Read returns the cached files of p, verified.
+func (s *Store) Read(p Pin) (bundle.Files, error) {
+	files, err := bundle.ReadFolder(s.folder(p), func(string) bool { return false })
+	if err != nil {
+		return nil, err
+	}
+	return files, p.Verify(files)
+}
+
+// Keep puts files into the cache, in place of a damaged copy. The folder
+// appears whole; should a crash tear its files, read notices.
+func (s *Store) Keep(p Pin, files bundle.Files) error {
+	if _, err := s.Read(p); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	staging, err := os.MkdirTemp(s.dir, ".new-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(staging)
+	fresh := filepath.Join(staging, "fresh")
+	for name, data := range files {
+		file := filepath.Join(fresh, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, data, 0o600); err != nil {
+			return err
+		}
+	}
+	if os.Rename(fresh, s.folder(p)) == nil {
+		return nil
+	}
+	if _, err := s.Read(p); err == nil { // another process was quicker
+		return nil
+	}
+	_ = os.Rename(s.folder(p), filepath.Join(staging, "damaged")) // if this fails, so does the next
+	return os.Rename(fresh, s.folder(p))
+}
