@@ -47,7 +47,7 @@ func (f *FS) deny(d rights.Decision) *call.DeniedError {
 // that are not there, so a denial of that kind is held back: it is reported at
 // Close, if it was the last and the only kind, and no file was opened after it.
 // The guest gets EACCES either way, and learns nothing of what exists.
-func (f *FS) enforceLook(s *spot, d rights.Decision) sys.Errno {
+func (f *FS) enforceLook(s *location, d rights.Decision) sys.Errno {
 	ungranted := d.Cause == rights.NotGranted || d.Cause == rights.NotRequested || d.Cause == rights.AboveCeiling
 	if !ungranted || !s.missing() || s.name != s.asked {
 		return f.enforce(d)
@@ -57,7 +57,7 @@ func (f *FS) enforceLook(s *spot, d rights.Decision) sys.Errno {
 }
 
 // both asks about the name that the guest gave and the one that it led to.
-func (f *FS) both(s *spot, decide func(string) rights.Decision) rights.Decision {
+func (f *FS) both(s *location, decide func(string) rights.Decision) rights.Decision {
 	d := decide(s.asked)
 	if d.Allowed && s.name != s.asked {
 		d = decide(s.name)
@@ -70,7 +70,7 @@ func (f *FS) both(s *spot, decide func(string) rights.Decision) rights.Decision 
 }
 
 // mayRead decides whether the guest may know what is at s, if anything.
-func (f *FS) mayRead(s *spot) rights.Decision {
+func (f *FS) mayRead(s *location) rights.Decision {
 	d := allowed
 	switch {
 	case s.area == skillArea && f.skillDir != "":
@@ -95,7 +95,7 @@ func (f *FS) mayRead(s *spot) rights.Decision {
 
 // mayChange decides whether the guest may change s. decide is Rights.Write, or
 // Rights.MakeFolder for a new folder.
-func (f *FS) mayChange(s *spot, decide func(string) rights.Decision) rights.Decision {
+func (f *FS) mayChange(s *location, decide func(string) rights.Decision) rights.Decision {
 	switch {
 	case s.area == scratchArea && s.name != scratchRoot:
 		return allowed
@@ -111,8 +111,8 @@ func (f *FS) mayChange(s *spot, decide func(string) rights.Decision) rights.Deci
 
 // mayList decides whether an entry of a folder is shown. A link is shown only
 // if what it leads to may be known.
-func (f *FS) mayList(s *spot, base string, kind fs.FileMode) bool {
-	entry := f.entrySpot(s, base)
+func (f *FS) mayList(s *location, base string, kind fs.FileMode) bool {
+	entry := f.entryLocation(s, base)
 	if kind == fs.ModeSymlink {
 		target := f.resolve(entry.guest, true)
 		defer target.close()
@@ -132,7 +132,7 @@ func (f *FS) mayList(s *spot, base string, kind fs.FileMode) bool {
 }
 
 // reportRead tells the supervisor that the host file at s is about to be read.
-func (f *FS) reportRead(s *spot) {
+func (f *FS) reportRead(s *location) {
 	if s.area != hostArea {
 		return
 	}

@@ -43,7 +43,7 @@ func StampOf(info fs.FileInfo) Stamp {
 
 // noteLook remembers the first sight of a host entry that the call could
 // change, because what it writes there may rest on what it saw.
-func (f *FS) noteLook(s *spot) {
+func (f *FS) noteLook(s *location) {
 	o := &f.overlay
 	if s.area != hostArea || s.node != nil || s.isDir() || !s.exists() && !s.missing() || o.lookBytes > maxLookBytes {
 		return
@@ -100,7 +100,7 @@ func (f *FS) Changes() ([]Change, error) {
 					c.Content = f.reader(n)
 				}
 				if c.HasPerm = n.hostMode; c.HasPerm {
-					c.Perm = n.stat.Mode.Perm()
+					c.Perm = n.stat.Mode &^ fs.ModeType
 				}
 				if n.ownTimes && !c.Folder {
 					c.ModTime = time.Unix(0, n.stat.Mtim)

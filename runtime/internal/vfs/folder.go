@@ -22,7 +22,7 @@ type folder struct {
 	unread []sys.Dirent // what is left of it
 }
 
-func (f *FS) openFolder(s *spot) *folder {
+func (f *FS) openFolder(s *location) *folder {
 	d := &folder{fs: f, guest: s.guest, stat: s.describe(), loaded: -1}
 	f.open[d] = struct{}{}
 	return d
@@ -93,9 +93,9 @@ func (d *folder) release() {
 }
 
 // entries lists the folder s by name, with what the guest may not see.
-func (f *FS) entries(s *spot) ([]sys.Dirent, sys.Errno) {
-	if s.area == hubArea {
-		return f.hubEntries(), 0
+func (f *FS) entries(s *location) ([]sys.Dirent, sys.Errno) {
+	if s.area == cordonArea {
+		return f.cordonEntries(), 0
 	}
 	var entries []sys.Dirent
 	if s.info != nil {
@@ -130,7 +130,7 @@ func (f *FS) entries(s *spot) ([]sys.Dirent, sys.Errno) {
 }
 
 // withStaged lays the call's changes over the host's entries of s, and sorts them.
-func (f *FS) withStaged(s *spot, entries []sys.Dirent) []sys.Dirent {
+func (f *FS) withStaged(s *location, entries []sys.Dirent) []sys.Dirent {
 	if staged := f.overlay.entries[s.name]; staged != nil && s.area != skillArea {
 		entries = slices.DeleteFunc(entries, func(e sys.Dirent) bool { return staged[e.Name] != nil })
 		for base, e := range staged {
@@ -139,7 +139,7 @@ func (f *FS) withStaged(s *spot, entries []sys.Dirent) []sys.Dirent {
 			}
 		}
 	}
-	if s.guest == hub { // the guest cannot reach the workspace's own of these
+	if s.guest == cordonFolder { // the guest cannot reach the workspace's own of these
 		entries = slices.DeleteFunc(entries, func(e sys.Dirent) bool {
 			return e.Name == "mnt" || e.Name == "skill" || e.Name == "tmp"
 		})
@@ -148,9 +148,9 @@ func (f *FS) withStaged(s *spot, entries []sys.Dirent) []sys.Dirent {
 	return entries
 }
 
-func (f *FS) hubEntries() (entries []sys.Dirent) {
+func (f *FS) cordonEntries() (entries []sys.Dirent) {
 	for _, base := range []string{"mnt", "skill", "tmp"} {
-		s := f.resolve(hub+"/"+base, true)
+		s := f.resolve(cordonFolder+"/"+base, true)
 		if s.isDir() && f.mayRead(&s).Allowed {
 			entries = append(entries, sys.Dirent{Name: base, Ino: s.describe().Ino, Type: fs.ModeDir})
 		}

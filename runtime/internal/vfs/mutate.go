@@ -28,7 +28,7 @@ func (f *FS) Mkdir(guest string, _ fs.FileMode) sys.Errno {
 }
 
 // resolveEntry resolves a path to the entry itself, even a link with a slash after it.
-func (f *FS) resolveEntry(guest string) spot {
+func (f *FS) resolveEntry(guest string) location {
 	trimmed := guest
 	for len(trimmed) > 0 && trimmed[len(trimmed)-1] == '/' {
 		trimmed = trimmed[:len(trimmed)-1]
@@ -39,8 +39,8 @@ func (f *FS) resolveEntry(guest string) spot {
 }
 
 // admitFolder enforces the right to put a folder at s.
-func (f *FS) admitFolder(s *spot) sys.Errno {
-	if s.exists() || s.area == hubArea {
+func (f *FS) admitFolder(s *location) sys.Errno {
+	if s.exists() || s.area == cordonArea {
 		return f.admit(s, true)
 	}
 	if errno := f.enforce(f.mayChange(s, f.rights.MakeFolder)); errno != 0 {
@@ -51,7 +51,7 @@ func (f *FS) admitFolder(s *spot) sys.Errno {
 
 // admitRemoval enforces the right to take away what is at s. A folder that the
 // call made on the way to a granted file is its own to remove.
-func (f *FS) admitRemoval(s *spot) sys.Errno {
+func (f *FS) admitRemoval(s *location) sys.Errno {
 	if s.node != nil && s.isDir() && f.mayChange(s, f.rights.MakeFolder).Allowed {
 		return 0
 	}
@@ -95,7 +95,7 @@ func (f *FS) Rmdir(guest string) sys.Errno {
 }
 
 // needEmpty counts the entries that the guest cannot see too.
-func (f *FS) needEmpty(s *spot) sys.Errno {
+func (f *FS) needEmpty(s *location) sys.Errno {
 	if !s.isDir() {
 		return sys.ENOTDIR
 	}
@@ -107,7 +107,7 @@ func (f *FS) needEmpty(s *spot) sys.Errno {
 }
 
 // remove takes the name s away. Open handles keep the content.
-func (f *FS) remove(s *spot) sys.Errno {
+func (f *FS) remove(s *location) sys.Errno {
 	n := s.node
 	if errno := f.fail(f.overlay.put(s, nil)); errno != 0 {
 		return errno

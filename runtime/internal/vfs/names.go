@@ -13,11 +13,11 @@ const (
 	hostArea    area = iota // the workspace, and what is under /.cordon/mnt
 	skillArea               // /.cordon/skill
 	scratchArea             // /.cordon/tmp
-	hubArea                 // /.cordon itself, where the workspace shows none
+	cordonArea              // /.cordon itself, where the workspace shows none
 )
 
 const (
-	hub = ".cordon"
+	cordonFolder = ".cordon"
 	// scratchRoot names /.cordon/tmp in the overlay. No host path holds a NUL.
 	scratchRoot = "\x00tmp"
 )
@@ -27,13 +27,13 @@ const (
 
 // locate gives the area and name of a clean, relative guest path.
 func (f *FS) locate(guest string) (area, string) {
-	if rest, ok := below(hub+"/tmp", guest); ok {
+	if rest, ok := below(cordonFolder+"/tmp", guest); ok {
 		return scratchArea, path.Join(scratchRoot, rest)
 	}
-	if rest, ok := below(hub+"/skill", guest); ok {
+	if rest, ok := below(cordonFolder+"/skill", guest); ok {
 		return skillArea, f.nameOf(path.Join(f.skillDir, rest))
 	}
-	if rest, ok := below(hub+"/mnt", guest); ok {
+	if rest, ok := below(cordonFolder+"/mnt", guest); ok {
 		if !filepath.IsAbs(rest + "/") { // on Windows it starts with a drive
 			rest = path.Join("/", rest)
 		}

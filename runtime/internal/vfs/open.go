@@ -72,8 +72,8 @@ func (f *FS) OpenFile(guest string, flag sys.Oflag, _ fs.FileMode) (sys.File, sy
 
 // admit enforces the right to look at s, or to change it as a file, and only
 // then gives away whether its folder could be reached.
-func (f *FS) admit(s *spot, changes bool) sys.Errno {
-	if s.area == hubArea && s.errno != 0 {
+func (f *FS) admit(s *location, changes bool) sys.Errno {
+	if s.area == cordonArea && s.errno != 0 {
 		return s.errno
 	}
 	var errno sys.Errno
@@ -89,7 +89,7 @@ func (f *FS) admit(s *spot, changes bool) sys.Errno {
 	return s.errno
 }
 
-func (f *FS) prepareWrite(s *spot, truncate bool) sys.Errno {
+func (f *FS) prepareWrite(s *location, truncate bool) sys.Errno {
 	if s.describe().Mode&0o200 == 0 {
 		return sys.EACCES // as the host would say of a read-only file
 	}
@@ -101,7 +101,7 @@ func (f *FS) prepareWrite(s *spot, truncate bool) sys.Errno {
 }
 
 // stage moves the host file at s into the overlay, along with its open handles.
-func (f *FS) stage(s *spot, withContent bool) sys.Errno {
+func (f *FS) stage(s *location, withContent bool) sys.Errno {
 	if s.node != nil {
 		return 0
 	}
@@ -127,7 +127,7 @@ func (f *FS) stage(s *spot, withContent bool) sys.Errno {
 	return 0
 }
 
-func (f *FS) copyIn(s *spot, n *node) sys.Errno {
+func (f *FS) copyIn(s *location, n *node) sys.Errno {
 	host, info, err := s.dir.OpenRegular(s.base, s.info)
 	if err != nil {
 		return toErrno(err)
@@ -151,7 +151,7 @@ func (f *FS) copyIn(s *spot, n *node) sys.Errno {
 }
 
 // hostHandles returns the open handles of the host file at s.
-func (f *FS) hostHandles(s *spot) (handles []*file) {
+func (f *FS) hostHandles(s *location) (handles []*file) {
 	for handle := range f.open {
 		if h, ok := handle.(*file); ok && h.host != nil && !h.unlinked && h.area == s.area && h.name == s.name {
 			handles = append(handles, h)
@@ -177,14 +177,14 @@ func (f *FS) stat(guest string, follow bool) (wasys.Stat_t, sys.Errno) {
 	return s.describe(), 0
 }
 
-func (f *FS) admitExisting(s *spot, changes bool) sys.Errno {
+func (f *FS) admitExisting(s *location, changes bool) sys.Errno {
 	if errno := f.admit(s, changes); errno != 0 {
 		return errno
 	}
 	return s.absence()
 }
 
-func (s *spot) describe() wasys.Stat_t {
+func (s *location) describe() wasys.Stat_t {
 	if s.node != nil {
 		return s.node.describe()
 	}
@@ -226,5 +226,5 @@ func (f *FS) Readlink(guest string) (string, sys.Errno) {
 	if rest, inside := below(f.workspace, link); inside {
 		return path.Join("/", rest), 0
 	}
-	return "/" + hub + "/mnt/" + strings.TrimPrefix(link, "/"), 0
+	return "/" + cordonFolder + "/mnt/" + strings.TrimPrefix(link, "/"), 0
 }

@@ -17,7 +17,7 @@ const (
 
 // Inode numbers that we make up lie far above those of real file systems.
 const (
-	hubInode uint64 = 1<<62 + iota
+	cordonInode uint64 = 1<<62 + iota
 	skillInode
 	scratchInode
 	firstFreeInode
@@ -90,7 +90,7 @@ func (o *overlay) newNode(mode fs.FileMode) *node {
 func nameCost(name string) int { return 1 + len(name)/256 }
 
 // put makes s hold n, or nothing if n is nil. It leaves the node that was there alone.
-func (o *overlay) put(s *spot, n *node) error {
+func (o *overlay) put(s *location, n *node) error {
 	dir, base := split(s.name)
 	e := o.entries[dir][base]
 	if e == nil {

@@ -35,7 +35,7 @@ func (f *FS) Rename(oldPath, newPath string) sys.Errno {
 	return f.move(from.guest, to.guest, inner)
 }
 
-func (f *FS) admitMove(from, to *spot) sys.Errno {
+func (f *FS) admitMove(from, to *location) sys.Errno {
 	if errno := f.admitRemoval(from); errno != 0 {
 		return errno
 	}
@@ -48,7 +48,7 @@ func (f *FS) admitMove(from, to *spot) sys.Errno {
 	return f.admit(to, true)
 }
 
-func (f *FS) checkTarget(from, to *spot) sys.Errno {
+func (f *FS) checkTarget(from, to *location) sys.Errno {
 	switch {
 	case strings.HasPrefix(to.name, from.name+"/"):
 		return sys.EINVAL
@@ -66,12 +66,12 @@ func (f *FS) checkTarget(from, to *spot) sys.Errno {
 
 // admitTree enforces the rights to move all that is below from, seen by the
 // guest or not. It returns the paths below it, folders before their entries.
-func (f *FS) admitTree(from, to *spot) (inner []string, errno sys.Errno) {
+func (f *FS) admitTree(from, to *location) (inner []string, errno sys.Errno) {
 	inner = []string{""}
 	for i := 0; i < len(inner); i++ {
 		source := f.resolveEntry(from.guest + inner[i])
 		if i > 0 {
-			target := spot{area: to.area, guest: to.guest + inner[i], asked: to.asked + inner[i], name: to.name + inner[i]}
+			target := location{area: to.area, guest: to.guest + inner[i], asked: to.asked + inner[i], name: to.name + inner[i]}
 			if len(target.guest) > maxPathBytes {
 				target.errno = sys.ENAMETOOLONG
 			}
@@ -96,7 +96,7 @@ func (f *FS) admitTree(from, to *spot) (inner []string, errno sys.Errno) {
 	return inner, 0
 }
 
-func (f *FS) admitInner(source, target *spot) sys.Errno {
+func (f *FS) admitInner(source, target *location) sys.Errno {
 	if errno := f.admitRemoval(source); errno != 0 {
 		return errno
 	}

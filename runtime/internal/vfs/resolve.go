@@ -17,9 +17,9 @@ import (
 // maxDetours bounds the links, and the ".." in them, that one path may take.
 const maxDetours = 255
 
-// spot is where a guest path leads. It keeps the host folder that it was found
+// location is where a guest path leads. It keeps the host folder that it was found
 // in open, so that no later change to the path can redirect it.
-type spot struct {
+type location struct {
 	area        area
 	guest       string // the clean guest path
 	asked, name string // before and after resolving links
@@ -37,31 +37,31 @@ type spot struct {
 	ownsDir bool
 }
 
-func (s *spot) close() {
+func (s *location) close() {
 	if s.ownsDir {
 		s.dir.Close()
 	}
 	s.dir, s.ownsDir = nofollow.Dir{}, false
 }
 
-func (s *spot) exists() bool { return s.node != nil || s.info != nil }
-func (s *spot) isLink() bool { return s.info != nil && s.info.Mode().Type() == fs.ModeSymlink }
+func (s *location) exists() bool { return s.node != nil || s.info != nil }
+func (s *location) isLink() bool { return s.info != nil && s.info.Mode().Type() == fs.ModeSymlink }
 
 // missing reports whether it is certain that nothing is at s.
-func (s *spot) missing() bool {
+func (s *location) missing() bool {
 	return !s.exists() && (s.errno == 0 || s.errno == sys.ENOENT || s.errno == sys.ENOTDIR)
 }
 
-func (s *spot) isDir() bool {
+func (s *location) isDir() bool {
 	return s.node != nil && s.node.isDir() || s.info != nil && s.info.IsDir()
 }
 
-func (s *spot) isSpecial() bool {
+func (s *location) isSpecial() bool {
 	return s.info != nil && !s.info.IsDir() && !s.info.Mode().IsRegular() && !s.isLink()
 }
 
 // absence gives the errno for needing s to exist.
-func (s *spot) absence() sys.Errno {
+func (s *location) absence() sys.Errno {
 	switch {
 	case s.errno != 0:
 		return s.errno
@@ -73,9 +73,9 @@ func (s *spot) absence() sys.Errno {
 	return 0
 }
 
-// entrySpot names an entry of the folder s without looking at it.
-func (f *FS) entrySpot(s *spot, base string) spot {
-	entry := spot{area: s.area, guest: join(s.guest, base), base: base}
+// entryLocation names an entry of the folder s without looking at it.
+func (f *FS) entryLocation(s *location, base string) location {
+	entry := location{area: s.area, guest: join(s.guest, base), base: base}
 	entry.name = f.nameOf(join(s.name, base))
 	if entry.asked = entry.name; s.asked != s.name {
 		entry.asked = f.nameOf(join(s.asked, base))
@@ -85,20 +85,20 @@ func (f *FS) entrySpot(s *spot, base string) spot {
 
 // resolve finds a guest path, following a final link if told to. It decides
 // nothing. Close the result.
-func (f *FS) resolve(guest string, follow bool) spot {
-	s := spot{guest: path.Clean(strings.TrimLeft(guest, "/")), wantsDir: strings.HasSuffix(guest, "/")}
+func (f *FS) resolve(guest string, follow bool) location {
+	s := location{guest: path.Clean(strings.TrimLeft(guest, "/")), wantsDir: strings.HasSuffix(guest, "/")}
 	s.area, s.asked = f.locate(s.guest)
 	s.name = s.asked
 	switch {
 	case f.closed:
-		s.area, s.errno = hubArea, sys.EBADF
+		s.area, s.errno = cordonArea, sys.EBADF
 	case len(guest) > maxPathBytes:
-		s.area, s.errno = hubArea, sys.ENAMETOOLONG
+		s.area, s.errno = cordonArea, sys.ENAMETOOLONG
 	case strings.ContainsRune(guest, 0):
-		s.area, s.errno = hubArea, sys.EINVAL
+		s.area, s.errno = cordonArea, sys.EINVAL
 	case s.guest == ".." || strings.HasPrefix(s.guest, "../"):
 		// Only /.cordon/mnt leads outside, whatever is granted there.
-		s.area, s.errno = hubArea, f.enforce(f.refusal(rights.Read, s.guest, climbsOut))
+		s.area, s.errno = cordonArea, f.enforce(f.refusal(rights.Read, s.guest, climbsOut))
 	case s.area == skillArea && f.skillDir == "":
 		if s.name == "." {
 			s.node = fixedFolder(skillInode)
@@ -109,14 +109,14 @@ func (f *FS) resolve(guest string, follow bool) spot {
 	default:
 		f.follow(&s, follow || s.wantsDir)
 	}
-	if s.guest == hub && (!s.isDir() || !f.mayRead(&s).Allowed) && !f.closed {
+	if s.guest == cordonFolder && (!s.isDir() || !f.mayRead(&s).Allowed) && !f.closed {
 		s.close()
-		return spot{area: hubArea, guest: hub, node: fixedFolder(hubInode)}
+		return location{area: cordonArea, guest: cordonFolder, node: fixedFolder(cordonInode)}
 	}
 	return s
 }
 
-func (f *FS) follow(s *spot, finalLink bool) {
+func (f *FS) follow(s *location, finalLink bool) {
 	next := s.asked
 	for range maxDetours {
 		if next = f.descend(s, next, finalLink); next == "" {
@@ -129,7 +129,7 @@ func (f *FS) follow(s *spot, finalLink bool) {
 
 // descend walks down to target a name at a time. On meeting a link or ".." it
 // stops, and returns the absolute path to walk instead.
-func (f *FS) descend(s *spot, target string, finalLink bool) (detour string) {
+func (f *FS) descend(s *location, target string, finalLink bool) (detour string) {
 	rest, errno := f.start(s, target)
 	for errno == 0 && rest != "" {
 		base, after, _ := strings.Cut(rest, "/")
@@ -168,7 +168,7 @@ func (f *FS) descend(s *spot, target string, finalLink bool) (detour string) {
 }
 
 // start puts s at the top of the tree that holds target, and returns the way down.
-func (f *FS) start(s *spot, target string) (rest string, errno sys.Errno) {
+func (f *FS) start(s *location, target string) (rest string, errno sys.Errno) {
 	s.node, s.info, s.base = nil, nil, "."
 	if s.area == scratchArea {
 		s.name, s.node = scratchRoot, fixedFolder(scratchInode)
@@ -201,7 +201,7 @@ func (f *FS) openRoot() (dir nofollow.Dir, err error) {
 }
 
 // enter moves s from a folder to its entry called base.
-func (f *FS) enter(s *spot, base string) sys.Errno {
+func (f *FS) enter(s *location, base string) sys.Errno {
 	parent, folder := s.name, s.info
 	s.name, s.node, s.info = join(parent, base), nil, nil
 	if len(base) > maxNameBytes {

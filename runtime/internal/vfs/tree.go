@@ -16,7 +16,7 @@ import (
 // see, but finds each entry from the open folder rather than from the top.
 type Tree struct {
 	fs      *FS
-	at      spot
+	at      location
 	cursor  *nofollow.Cursor // nil if the folder is only staged
 	holders atomic.Int32
 }
@@ -54,7 +54,7 @@ func (f *FS) OpenTree(guest string) (*Tree, error) {
 	if !s.isDir() {
 		return nil, ErrFile
 	}
-	t := &Tree{fs: f, at: spot{area: s.area, guest: s.guest, asked: s.asked, name: s.name}}
+	t := &Tree{fs: f, at: location{area: s.area, guest: s.guest, asked: s.asked, name: s.name}}
 	if s.info == nil {
 		return t, nil
 	}
@@ -139,7 +139,7 @@ func (t *Tree) List() ([]Entry, error) {
 
 // Sub opens an entry that is a folder.
 func (t *Tree) Sub(e Entry) (sub *Tree, err error) {
-	sub = &Tree{fs: t.fs, at: t.fs.entrySpot(&t.at, e.name)}
+	sub = &Tree{fs: t.fs, at: t.fs.entryLocation(&t.at, e.name)}
 	if len(sub.at.guest) > maxPathBytes {
 		return nil, sys.ENAMETOOLONG
 	}
@@ -176,7 +176,7 @@ func (t *Tree) Open(e Entry) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, toErrno(err)
 	}
-	s := t.fs.entrySpot(&t.at, e.name)
+	s := t.fs.entryLocation(&t.at, e.name)
 	t.fs.reportRead(&s)
 	return file, nil
 }
