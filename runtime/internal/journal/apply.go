@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"time"
@@ -39,18 +40,25 @@ func (s *store) apply(ctx context.Context, r *record) error {
 
 // prepare does all that needs room or time, and changes nothing that is in use.
 func (s *store) prepare(ctx context.Context, r *record) error {
+	s.shareFolders(r)
 	if err := s.check(r); err != nil {
+		return err
+	}
+	if err := s.planModes(r); err != nil {
 		return err
 	}
 	for i := range r.Steps {
 		if st := &r.Steps[i]; st.After.Kind == file && !r.Undo {
 			var err error
-			if st.After.SHA256, err = hashOf(st.newContent()); err != nil {
+			if st.After.SHA256, err = st.copyNew(io.Discard); err != nil {
 				return r.blame(st.Path, err)
 			}
 		}
 	}
 	if err := s.begin(r); err != nil {
+		return err
+	}
+	if err := s.setModes(r, before, workable); err != nil {
 		return err
 	}
 	var flushes errgroup.Group
@@ -78,7 +86,7 @@ func (s *store) prepare(ctx context.Context, r *record) error {
 				return r.blame(st.Path, err)
 			}
 		}
-		return nil
+		return s.closeFolders(top, u)
 	})
 	// The second check is for edits made while all that was written.
 	if err = cmp.Or(err, flushes.Wait()); err == nil {
@@ -103,7 +111,7 @@ func create(dir nofollow.Dir, base string, want state) error {
 		return err
 	}
 	defer made.Close()
-	want.Perm |= 0o700 // its entries are yet to be made
+	want.Perm |= workable // its entries are yet to be made
 	inherit(made, want)
 	return nil
 }
@@ -114,11 +122,19 @@ func (s *store) createFile(dir nofollow.Dir, base string, st *step) (made *os.Fi
 	if want.Umask {
 		perm = 0o666
 	}
-	if made, err = dir.OpenFile(base, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm); err != nil {
+	flags := os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	adopted := st.source != "" && !want.Umask && adopt(st.source, dir, base) == nil
+	if adopted {
+		flags = os.O_RDONLY
+	}
+	if made, err = dir.OpenFile(base, flags, perm); err != nil {
 		return nil, err
 	}
 	err = s.do(func() error {
-		sum, err := copyHashed(made, st.newContent())
+		if adopted {
+			return made.Chmod(want.Perm)
+		}
+		sum, err := st.copyNew(made)
 		if err == nil && sum != want.SHA256 {
 			return errDamaged
 		}
@@ -156,6 +172,9 @@ func (s *store) exchange(r *record) error {
 	}
 	// An edit that came after the last check went to what is now aside.
 	if err := s.eachUnit(r, func(dir nofollow.Dir, u unit) error { return untouched(r, dir, u, u.aside) }); err != nil {
+		return err
+	}
+	if err := s.setModes(r, after, workable); err != nil {
 		return err
 	}
 	s.syncFolders(r)

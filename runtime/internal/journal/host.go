@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"cordon/runtime/internal/nofollow"
 )
@@ -61,7 +62,7 @@ func stateOf(info fs.FileInfo) state {
 	case info == nil:
 		return state{}
 	case info.IsDir():
-		return state{Kind: folder, Perm: info.Mode().Perm(), Owner: ownerOf(info)}
+		return state{Kind: folder, Perm: info.Mode() & folderBits, Owner: ownerOf(info)}
 	case info.Mode().IsRegular():
 		return state{Kind: file, Perm: info.Mode().Perm(), Owner: ownerOf(info), Size: info.Size(), ModTime: info.ModTime().UnixNano()}
 	}
@@ -80,10 +81,14 @@ func (s *store) readOld(st *step, do func(old io.Reader) error) error {
 	})
 }
 
+var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
 // copyHashed copies and returns the SHA-256 of what it copied.
 func copyHashed(to io.Writer, from io.Reader) (string, error) {
 	hash := sha256.New()
-	_, err := io.Copy(io.MultiWriter(to, hash), from)
+	buffer := buffers.Get().(*[32 << 10]byte)
+	defer buffers.Put(buffer)
+	_, err := io.CopyBuffer(io.MultiWriter(to, hash), from, buffer[:])
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 

@@ -48,7 +48,7 @@ func (s *store) commit(ctx context.Context, o Options, changes []vfs.Change) err
 	r, err := s.plan(ctx, changes)
 	if err != nil {
 		return unchanged(err)
-	} else if len(r.Steps) == 0 {
+	} else if len(r.shown()) == 0 {
 		return nil
 	}
 	shown, err := s.review(ctx, r)
@@ -64,7 +64,7 @@ func (s *store) commit(ctx context.Context, o Options, changes []vfs.Change) err
 	if err := s.locked(ctx, func() error { return s.apply(ctx, r) }); err != nil {
 		return err
 	}
-	for _, st := range r.Steps {
+	for _, st := range r.shown() {
 		o.Supervisor.Observe(call.Event{Kind: rights.Write, Target: string(st.Path)})
 	}
 	return nil

@@ -163,7 +163,7 @@ func TestEditsByOthersAreKept(t *testing.T) {
 		"edit":     func(dir string) { Tree{"edit": "the user's\n"}.Write(t, dir) },
 		"drop":     func(dir string) { Tree{"drop": "wanted after all\n"}.Write(t, dir) },
 		"made":     func(dir string) { Tree{"made": "the user's\n"}.Write(t, dir) },
-		"to":       func(dir string) { Tree{"to": Folder}.Write(t, dir) },
+		"to":       func(dir string) { Tree{"to": "the user's"}.Write(t, dir) },
 		"from/new": func(dir string) { Tree{"from/new": "n"}.Write(t, dir) },
 		"from.txt": func(dir string) { Must(t, os.Remove(filepath.Join(dir, "from.txt"))) },
 		"d/edit": func(dir string) { // the same file, but now by way of a link

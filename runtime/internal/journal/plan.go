@@ -1,10 +1,12 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"io"
-	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,18 +20,18 @@ func newRecord() *record { return &record{Version: version, ID: rand.Text()[:12]
 func (s *store) plan(ctx context.Context, changes []vfs.Change) (*record, error) {
 	r := newRecord()
 	for _, c := range changes {
-		st := step{Path: name(c.Path), stamp: c.Before, content: c.Content}
-		if c.Folder {
-			st.After = state{Kind: folder, Umask: !c.HasPerm, Perm: c.Perm}
-		} else if c.Content != nil {
-			st.After = state{Kind: file, Umask: !c.HasPerm, Perm: c.Perm, Size: c.Content.Size()}
+		st, err := stepOf(c)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w", c.Path, err)
+		case !c.Folder || !c.Before.Mode.IsDir():
+			r.Steps = append(r.Steps, st)
+		case c.HasPerm:
+			r.Modes = append(r.Modes, st)
 		}
-		if !c.ModTime.IsZero() {
-			st.After.ModTime = c.ModTime.UnixNano()
-		}
-		r.Steps = append(r.Steps, st)
 	}
-	slices.SortFunc(r.Steps, func(a, b step) int { return treeOrder(a.Path, b.Path) })
+	slices.SortFunc(r.Steps, byPath)
+	s.shareFolders(r)
 	if err := s.check(r); err != nil {
 		return nil, err
 	}
@@ -53,23 +55,80 @@ func (s *store) plan(ctx context.Context, changes []vfs.Change) (*record, error)
 		}
 	}
 	r.Steps, r.TooLarge = steps, oldBytes > maxUndoBytes
-	return r, nil
+	return r, s.planModes(r)
 }
 
+// stepOf leaves the owner able to read what is made, since undoing has to.
+func stepOf(c vfs.Change) (step, error) {
+	st := step{Path: name(c.Path), stamp: c.Before, content: c.Content, source: c.Source}
+	switch {
+	case c.Folder:
+		st.After = state{Kind: folder, Umask: !c.HasPerm, Perm: c.Perm&folderBits | 0o500}
+	case c.Link != "":
+		st.After = state{Kind: link, Target: name(c.Link)}
+	case c.Content != nil:
+		st.After = state{Kind: file, Umask: !c.HasPerm, Perm: c.Perm.Perm() | 0o400, Size: c.Content.Size()}
+	case c.Source != "":
+		info, err := os.Lstat(c.Source)
+		if err != nil {
+			return st, err
+		}
+		if !info.Mode().IsRegular() {
+			return st, nofollow.ErrSwapped
+		}
+		if info.Mode()&0o400 == 0 {
+			_ = os.Chmod(c.Source, 0o600) // else reading it says what is wrong
+		}
+		st.After = state{Kind: file, Umask: !c.HasPerm, Perm: c.Perm.Perm() | 0o400, Size: info.Size()}
+	}
+	if st.After.Kind == file && !c.ModTime.IsZero() {
+		st.After.ModTime = c.ModTime.UnixNano()
+	}
+	return st, nil
+}
+
+// shareFolders leaves out the making of a folder that another has made meanwhile.
+func (s *store) shareFolders(r *record) {
+	var missing name
+	r.Steps = slices.DeleteFunc(r.Steps, func(st step) bool {
+		if st.stamp.Exists || st.After.Kind != folder || missing != "" && strings.HasPrefix(string(st.Path), string(missing)) {
+			return false
+		}
+		made := s.inFolder(st.Path+"/.", func(nofollow.Dir, string) error { return nil }) == nil
+		if !made {
+			missing = st.Path + "/"
+		}
+		return made
+	})
+}
+
+func byPath(a, b step) int { return treeOrder(string(a.Path), string(b.Path)) }
+
 // treeOrder puts a/b before a.txt.
-func treeOrder(a, b name) int {
-	return strings.Compare(strings.ReplaceAll(string(a), "/", "\x00"), strings.ReplaceAll(string(b), "/", "\x00"))
+func treeOrder(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		switch {
+		case a[i] == b[i]:
+		case a[i] == '/':
+			return -1
+		case b[i] == '/':
+			return 1
+		default:
+			return cmp.Compare(a[i], b[i])
+		}
+	}
+	return cmp.Compare(len(a), len(b))
 }
 
 func (s *store) altersNothing(st *step) (bool, error) {
 	was, is := st.Before, st.After
 	if was.Kind != file || is.Kind != file {
-		return was.Kind == absent && is.Kind == absent, nil
+		return was.Kind == is.Kind && was.Target == is.Target, nil
 	}
 	if was.Size != is.Size || was.Perm != is.Perm || is.ModTime != 0 && is.ModTime != was.ModTime {
 		return false, nil
 	}
-	sum, err := hashOf(st.newContent())
+	sum, err := st.copyNew(io.Discard)
 	if err != nil {
 		return false, err
 	}
@@ -81,7 +140,18 @@ func (s *store) altersNothing(st *step) (bool, error) {
 	return sum == oldSum, err
 }
 
-func (st *step) newContent() io.Reader { return io.NewSectionReader(st.content, 0, st.content.Size()) }
+// copyNew copies the file that st is to leave, and returns its SHA-256.
+func (st *step) copyNew(to io.Writer) (string, error) {
+	if st.source == "" {
+		return copyHashed(to, io.NewSectionReader(st.content, 0, st.content.Size()))
+	}
+	source, err := os.Open(st.source)
+	if err != nil {
+		return "", errDamaged
+	}
+	defer source.Close()
+	return copyHashed(to, io.LimitReader(source, st.After.Size))
+}
 
 // check makes sure that each path still has its stamp, and that a folder which
 // is to go holds nothing else. It fills in what is there.
@@ -104,8 +174,6 @@ func (s *store) check(r *record) error {
 					st.Before.Target = name(target)
 					return err
 				})
-			} else if st.Before.Kind == folder && len(u.steps) > 1 && st.Before.Perm&0o200 == 0 {
-				err = fs.ErrPermission // it could be moved aside, but never emptied
 			}
 			if err != nil {
 				return err

@@ -13,7 +13,7 @@ import (
 	"cordon/runtime/internal/vfs"
 )
 
-const version = 1
+const version = 2
 
 // record describes one apply. It is stored as JSON.
 type record struct {
@@ -26,6 +26,8 @@ type record struct {
 	TooLarge bool `json:"too_large,omitempty"`
 	// Steps are sorted so that all below a folder directly follows it.
 	Steps []step `json:"steps"`
+	// Modes are the folders that stay, but change their mode for good or meanwhile.
+	Modes []step `json:"modes,omitempty"`
 }
 
 // step is the change at one path.
@@ -34,9 +36,10 @@ type step struct {
 	Before state `json:"before"`
 	After  state `json:"after"`
 
-	stamp   vfs.Stamp   // what must be there
-	seen    fs.FileInfo // what was there at the last check, or nil
-	content *io.SectionReader
+	stamp   vfs.Stamp         // what must be there
+	seen    fs.FileInfo       // what was there at the last check, or nil
+	content *io.SectionReader // the new file, unless source names it
+	source  string
 }
 
 type kind string

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,13 +25,13 @@ const (
 
 // review describes each step for a person.
 func (s *store) review(ctx context.Context, r *record) ([]call.Change, error) {
-	changes := make([]call.Change, len(r.Steps))
+	steps := r.shown()
+	changes := make([]call.Change, len(steps))
 	budget := int64(maxReviewBytes)
-	for i := range r.Steps {
+	for i, st := range steps {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		st := &r.Steps[i]
 		diff, err := s.diff(st, &budget)
 		if err != nil {
 			return nil, r.blame(st.Path, err)
@@ -45,20 +47,46 @@ func (s *store) review(ctx context.Context, r *record) ([]call.Change, error) {
 	return changes, nil
 }
 
+// shown returns the steps of r that leave a difference.
+func (r *record) shown() (steps []*step) {
+	for i := range r.Steps {
+		steps = append(steps, &r.Steps[i])
+	}
+	for i, st := range r.Modes {
+		if st.Before.Perm != st.After.Perm {
+			steps = append(steps, &r.Modes[i])
+		}
+	}
+	slices.SortFunc(steps, func(a, b *step) int { return treeOrder(string(a.Path), string(b.Path)) })
+	return steps
+}
+
+// octal gives a mode as chmod takes it.
+func octal(mode fs.FileMode) fs.FileMode {
+	bits := mode.Perm()
+	if mode&fs.ModeSetgid != 0 {
+		bits |= 0o2000
+	}
+	if mode&fs.ModeSticky != 0 {
+		bits |= 0o1000
+	}
+	return bits
+}
+
 // notes says what a diff of the content would not show.
 func notes(r *record, st *step) (text string) {
 	was, is := st.Before, st.After
 	switch {
 	case was.Kind == is.Kind && was.Perm != is.Perm:
-		text = fmt.Sprintf("the mode changes from %04o to %04o\n", was.Perm, is.Perm)
-	case was.Kind != is.Kind && was.Kind != absent && is.Kind != absent:
+		text = fmt.Sprintf("the mode changes from %04o to %04o\n", octal(was.Perm), octal(is.Perm))
+	case (was.Kind != is.Kind || is.Kind == link) && was.Kind != absent && is.Kind != absent:
 		text = fmt.Sprintf("%s replaces %s\n", is, was)
 	case was.Kind != file && is.Kind == absent:
 		text = was.String() + "\n"
 	case was.Kind == absent && is.Kind != file:
 		text = is.String() + "\n"
 	}
-	if was.Kind != file && is.Kind == file && is.Perm&0o111 != 0 {
+	if was.Kind != file && is.Kind == file && !is.Umask && is.Perm&0o111 != 0 {
 		text += "the file is executable\n"
 	}
 	if r.TooLarge && was.Kind == file {
@@ -102,7 +130,7 @@ func (s *store) diff(st *step, budget *int64) (string, error) {
 	}
 	if is.Kind == file {
 		toLabel = label("b", st.Path)
-		if _, err := io.Copy(&to, st.newContent()); err != nil {
+		if _, err := st.copyNew(&to); err != nil {
 			return "", err
 		}
 	}

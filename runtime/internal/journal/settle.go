@@ -29,9 +29,21 @@ func (s *store) settle() error {
 		if err := s.tidy(r, nil); err != nil {
 			return err
 		}
-		if at == applied {
-			return s.finish(r)
+		if at == preparing {
+			return s.abandon(r)
 		}
+		if err := s.setModes(r, after, 0); err != nil {
+			return err
+		}
+		return s.finish(r)
+	}
+	return s.discard()
+}
+
+// abandon ends an apply of which nothing but modes is left.
+func (s *store) abandon(r *record) error {
+	if err := s.setModes(r, before, 0); err != nil {
+		return err
 	}
 	return s.discard()
 }
@@ -63,7 +75,7 @@ func (s *store) rollBack(r *record) error {
 		err = s.tidy(r, edited)
 	}
 	if err == nil {
-		err = s.discard()
+		err = s.abandon(r)
 	}
 	if err == nil && len(edited) > 0 {
 		err = fmt.Errorf("an interrupted change was taken back, but for what was edited since, which is kept: %s; check that, then go on", strings.Join(notes, ", "))
@@ -142,9 +154,9 @@ func (s *store) tidy(r *record, keep map[string]bool) error {
 		err := s.do(func() error {
 			_ = s.inFolder(u.top().Path, func(dir nofollow.Dir, _ string) error {
 				if keep[u.aside] {
-					return dir.RemoveAll(u.fresh)
+					return dir.RemoveTree(u.fresh)
 				}
-				return errors.Join(dir.RemoveAll(u.fresh), dir.RemoveAll(u.aside))
+				return errors.Join(dir.RemoveTree(u.fresh), dir.RemoveTree(u.aside))
 			})
 			return nil
 		})

@@ -80,6 +80,11 @@ func (s *store) reverse(last *record, saved io.ReaderAt) (*record, error) {
 		r.Steps = append(r.Steps, step{Path: st.Path, After: st.Before, content: io.NewSectionReader(saved, offset, st.Before.Size)})
 		offset += st.Before.Size
 	}
+	for _, st := range last.Modes {
+		if st.Before.Perm != st.After.Perm {
+			r.Modes = append(r.Modes, step{Path: st.Path, Before: st.After, After: st.Before})
+		}
+	}
 	// Stamps come first, so that an edit made during the comparison is seen too.
 	err := s.eachUnit(r, func(dir nofollow.Dir, u unit) error {
 		for i := range u.steps {

@@ -97,7 +97,7 @@ func TestVersion1Sample(t *testing.T) {
 
 func TestUnusableStorage(t *testing.T) {
 	for _, test := range []struct{ file, content, want string }{
-		{string(applied), `{"version":2,"steps":{}}`, "upgrade Cordon"},
+		{string(applied), `{"version":3,"steps":{}}`, "upgrade Cordon"},
 		{string(applied), `{"version":1,"steps":[`, "is damaged"},
 		{oldContent, strings.Repeat("?", 100), "is damaged"},
 		{oldContent, "", "is damaged"},
@@ -110,7 +110,7 @@ func TestUnusableStorage(t *testing.T) {
 	}
 
 	s, stateDir := setUp(t, oldTree)
-	Tree{string(exchanging): `{"version":2}`}.Write(t, s.work)
+	Tree{string(exchanging): `{"version":3}`}.Write(t, s.work)
 	wantError(t, Recover(stateDir, s.workspace), "upgrade Cordon")
 	wantError(t, s.commitCall(stageAll(t, s.workspace)), "upgrade Cordon")
 	wantError(t, newStore("", s.workspace).commitCall(stageAll(t, s.workspace)), "state folder")

@@ -1,0 +1,43 @@
+package journal
+
+import (
+	"errors"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"cordon/runtime/internal/nofollow"
+)
+
+// adopt gives the private file source the name base too, which saves copying it.
+// It refuses a file that would bring along what no question shows: another name,
+// or an attribute such as an ACL.
+func adopt(source string, dir nofollow.Dir, base string) error {
+	var stat unix.Stat_t
+	if err := unix.Lstat(source, &stat); err != nil || stat.Nlink != 1 || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return errors.ErrUnsupported
+	}
+	var list [1024]byte
+	n, err := unix.Llistxattr(source, list[:])
+	if err != nil {
+		return err
+	}
+	for attribute := range strings.SplitSeq(string(list[:n]), "\x00") {
+		if attribute == "" {
+			continue
+		}
+		if err := unix.Lremovexattr(source, attribute); err != nil {
+			return err
+		}
+	}
+	folder, err := dir.Open(".")
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	var parent unix.Stat_t
+	if err := unix.Fstat(int(folder.Fd()), &parent); err != nil || parent.Mode&unix.S_ISGID != 0 && parent.Gid != stat.Gid {
+		return errors.ErrUnsupported // only a new file gets the folder's group
+	}
+	return unix.Linkat(unix.AT_FDCWD, source, int(folder.Fd()), base, 0)
+}
