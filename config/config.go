@@ -137,6 +137,9 @@ type Skill struct {
 type Limits struct {
 	Memory, Output, Disk int64
 	Time                 time.Duration
+	// CommandMemory, CommandDisk and Processes bound each command, with all that it starts.
+	CommandMemory, CommandDisk int64
+	Processes                  int
 }
 
 // Route gives a skill a short name, and words to be found by.
@@ -164,6 +167,8 @@ type Flow struct {
 	// Network is "deny" or "ask".
 	Network string
 	Origin  string
+	// Default marks the built-in rule, the only one that a trusted host lifts.
+	Default bool
 }
 
 // Test is a claim about a route (Input and RoutesTo) or a right (the rest).

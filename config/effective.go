@@ -3,8 +3,8 @@ package config
 import (
 	"cmp"
 	"slices"
-	"time"
 
+	"cordon/internal/base/limits"
 	"cordon/runtime/rights"
 )
 
@@ -58,21 +58,20 @@ func (c *Config) Rights(skill string, request *rights.Grant) *rights.Rights {
 // Limits returns a skill's limits: its own or the defaults, capped by the ceilings.
 func (c *Config) Limits(skill string) Limits {
 	own := c.Skills[skill].Limits
-	l := Limits{
-		Memory: cmp.Or(own.Memory, 256<<20), Output: cmp.Or(own.Output, 4<<20),
-		Disk: cmp.Or(own.Disk, 256<<20), Time: cmp.Or(own.Time, 30*time.Second),
-	}
+	l := Limits(limits.Limits(own).OrDefaults())
 	for _, ceiling := range c.Ceilings {
 		most := ceiling.Limits
 		l = Limits{
 			Memory: capped(l.Memory, most.Memory), Output: capped(l.Output, most.Output),
 			Disk: capped(l.Disk, most.Disk), Time: capped(l.Time, most.Time),
+			CommandMemory: capped(l.CommandMemory, most.CommandMemory), CommandDisk: capped(l.CommandDisk, most.CommandDisk),
+			Processes: capped(l.Processes, most.Processes),
 		}
 	}
 	return l
 }
 
-func capped[T ~int64](value, most T) T { return min(value, cmp.Or(most, value)) }
+func capped[T ~int | ~int64](value, most T) T { return min(value, cmp.Or(most, value)) }
 
 // RequireWall reports whether a policy forbids workers without the second wall.
 func (c *Config) RequireWall() bool {

@@ -2,6 +2,8 @@ package config
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"net/textproto"
 	"strings"
 
@@ -13,29 +15,50 @@ import (
 	"cordon/runtime/rights"
 )
 
-// grant reads what a grant, a request and a ceiling have in common. Only a
-// grant may set headers.
+// grant reads what a grant, a request and a ceiling have in common.
 func (b *block) grant() rights.Grant {
+	isGrant := b.what == "grant"
 	g := rights.Grant{
 		Read: b.paths("read"), Write: b.paths("write"), Deny: b.restrictions("deny"),
-		Env: parsedList(b, "env", parseVariablePattern), Origin: b.origin(),
+		Env: parsedList(b, "env", parseVariablePattern), HTTP: b.httpRules(isGrant), Origin: b.origin(),
 	}
-	b.nested("http", 1, nil, func(h *block) {
-		h.check(rights.CheckHTTP(h.label))
-		rule := rights.HTTPRule{Pattern: h.label, Methods: parsedList(h, "methods", parseMethod), Origin: h.origin()}
-		if b.what == "grant" {
-			rule.Headers = h.headers()
-		}
-		g.HTTP = append(g.HTTP, rule)
-	})
 	b.each("exec", func(e *block) {
 		e.check(rights.CheckExec(e.label))
 		g.Exec = append(g.Exec, rights.ExecRule{
-			Pattern: e.label, Read: e.paths("read"), Write: e.paths("write"),
-			Network: e.boolean("network", false), Origin: e.origin(),
+			Pattern: e.label, Read: e.paths("read"), Write: e.paths("write"), Git: e.boolean("git", false),
+			Network: e.boolean("network", false), HTTP: e.httpRules(isGrant), Listen: e.ports("listen"), Origin: e.origin(),
 		})
 	})
 	return g
+}
+
+// httpRules reads the http blocks. Only a grant may set headers or trust a host.
+func (b *block) httpRules(isGrant bool) (rules []rights.HTTPRule) {
+	b.nested("http", 1, nil, func(h *block) {
+		h.check(rights.CheckHTTP(h.label))
+		rule := rights.HTTPRule{Pattern: h.label, Methods: parsedList(h, "methods", parseMethod), Origin: h.origin()}
+		if isGrant {
+			rule.Headers = h.headers()
+			rule.Trusted = h.boolean("trusted", false)
+		}
+		rules = append(rules, rule)
+	})
+	return rules
+}
+
+// maxPorts bounds one list: the host listens on each.
+const maxPorts = 64
+
+func (b *block) ports(name string) (ports []int) {
+	items := b.items(b.value(name))
+	if len(items) > maxPorts {
+		b.Fail(b.where(name), fmt.Sprintf("%s has more than %d ports", name, maxPorts), "List only those that are reached from outside the command.")
+		return nil
+	}
+	for _, item := range items {
+		ports = append(ports, b.wholeNumber(item, 1, math.MaxUint16))
+	}
+	return ports
 }
 
 func (b *block) ask() []rights.Kind {
@@ -52,6 +75,8 @@ func (b *block) limits() Limits {
 	limits := Limits{
 		Memory: parsed(b, "memory", parseSize), Time: parsed(b, "time", parseDuration),
 		Output: parsed(b, "output", parseSize), Disk: parsed(b, "disk", parseSize),
+		CommandMemory: parsed(b, "command_memory", parseSize), CommandDisk: parsed(b, "command_disk", parseSize),
+		Processes: b.integer("processes", 1),
 	}
 	if limits.Memory > addressSpace {
 		b.Fail(b.where("memory"), "The memory limit is too large", `A module can address "4GiB" at most.`)

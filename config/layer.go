@@ -191,7 +191,7 @@ func (l *loader) flow(b *block) {
 	b.require("after_reading", "network")
 	l.cfg.Flows = append(l.cfg.Flows, Flow{
 		Name: b.label, AfterReading: b.restrictions("after_reading"),
-		Network: parsed(b, "network", oneOf("deny", "ask")), Origin: b.origin(),
+		Network: parsed(b, "network", oneOf("deny", "ask")), Origin: b.origin(), Default: l.file == hclfile.BuiltIn,
 	})
 }
 

@@ -108,15 +108,19 @@ func (b *block) integer(name string, least int64) int {
 	if expr == nil {
 		return 0
 	}
+	return b.wholeNumber(expr, least, math.MaxInt32)
+}
+
+func (l *loader) wholeNumber(expr hclsyntax.Expression, least, most int64) int {
 	digits, sign := expr, int64(1)
 	if negation, ok := expr.(*hclsyntax.UnaryOpExpr); ok {
 		digits, sign = negation.Val, -1
 	}
 	if value, ok := literal(digits, cty.Number); ok {
-		if n, accuracy := value.AsBigFloat().Int64(); accuracy == big.Exact && n <= math.MaxInt32 && sign*n >= least {
+		if n, accuracy := value.AsBigFloat().Int64(); accuracy == big.Exact && n <= most && sign*n >= least {
 			return int(sign * n)
 		}
 	}
-	b.Fail(expr.Range(), "Expected a whole number", fmt.Sprintf("Write one from %d to %d, without quotes.", least, math.MaxInt32))
+	l.Fail(expr.Range(), "Expected a whole number", fmt.Sprintf("Write one from %d to %d, without quotes.", least, most))
 	return 0
 }

@@ -1,10 +1,11 @@
 package runtime
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"time"
+
+	"cordon/internal/base/limits"
 )
 
 const (
@@ -14,13 +15,11 @@ const (
 )
 
 func withDefaults(l Limits) (Limits, error) {
-	if l.Memory < 0 || l.Output < 0 || l.Disk < 0 || l.Time < 0 {
+	if l.Memory < 0 || l.Output < 0 || l.Disk < 0 || l.Time < 0 || l.CommandMemory < 0 || l.CommandDisk < 0 || l.Processes < 0 {
 		return l, errors.New("a limit is negative")
 	}
-	l.Memory = min(cmp.Or(l.Memory, 256<<20), maxMemory)
-	l.Output = cmp.Or(l.Output, 4<<20)
-	l.Disk = cmp.Or(l.Disk, 256<<20)
-	l.Time = cmp.Or(l.Time, 30*time.Second)
+	l = Limits(limits.Limits(l).OrDefaults())
+	l.Memory = min(l.Memory, maxMemory)
 	return l, nil
 }
 

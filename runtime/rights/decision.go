@@ -53,6 +53,10 @@ func (d Decision) String() string {
 		verb = "run"
 	case Env:
 		verb = "see"
+	case Git:
+		verb = "change"
+	case Listen:
+		verb = "listen on port"
 	}
 	text := fmt.Sprintf("%s may %s %s", d.Skill, verb, d.Target)
 	if !d.Allowed {

@@ -3,18 +3,8 @@ package rights
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
-
-// Command is a command that is allowed.
-type Command struct {
-	// Files says what the command may read and write.
-	Files   *Rights
-	Network bool
-	// Unconfined decides whether it may run where it cannot be confined.
-	Unconfined Decision
-}
 
 // Exec decides whether argv may be run. The command is nil unless it may.
 func (r *Rights) Exec(argv []string) (Decision, *Command) {
@@ -22,59 +12,26 @@ func (r *Rights) Exec(argv []string) (Decision, *Command) {
 	if len(argv) == 0 || argv[0] == "" || strings.ContainsRune(d.Target, 0) {
 		return d.refuse(Malformed, "", ""), nil
 	}
-	files := &Rights{
-		Skill: r.Skill, Workspace: r.Workspace, Deny: r.Deny, Ceilings: slices.Clone(r.Ceilings),
-		// A command's writes are not shown to anyone, so no person can approve this one.
-		Protected: append(slices.Clone(r.Protected), PathRule{Pattern: "**/" + instructionsFile}),
-	}
-	command := &Command{Files: files, Network: true, Unconfined: d.allow("", "")}
+	var rules execRules
 	for _, c := range r.Ceilings {
-		rule := findExecRule(c.Grant, argv)
+		var rule *ExecRule
+		if c.restricts(Exec) {
+			rule = findExecRule(c.Grant, argv)
+		}
 		if c.forbids(Exec) || c.restricts(Exec) && rule == nil {
 			return d.refuse(AboveCeiling, "", c.Origin), nil
 		}
-		if c.restricts(Exec) {
-			files.Ceilings = append(files.Ceilings, rule.asCeiling())
-			command.Network = command.Network && rule.Network
-		}
-		if c.forbids(HTTP) || c.restricts(HTTP) {
-			command.Network = false
-		}
-		if c.ConfinedOnly {
-			command.Unconfined = d.refuse(AboveCeiling, "", c.Origin)
-		}
+		rules.ceilings = append(rules.ceilings, rule)
 	}
-	rule := findExecRule(r.Grant, argv)
-	if rule == nil {
+	if rules.granted = findExecRule(r.Grant, argv); rules.granted == nil {
 		return d.refuse(NotGranted, "", r.Grant.Origin), nil
 	}
-	files.Grant = rule.files(r.Grant)
-	command.Network = command.Network && rule.Network
 	if r.Request != nil {
-		requested := findExecRule(*r.Request, argv)
-		if requested == nil {
+		if rules.requested = findExecRule(*r.Request, argv); rules.requested == nil {
 			return d.refuse(NotRequested, "", r.Request.Origin), nil
 		}
-		files.Request = new(requested.files(*r.Request))
-		command.Network = command.Network && requested.Network
 	}
-	return d.allow(rule.Pattern, rule.Origin), command
-}
-
-// files returns the file rights of a command run under this rule of g.
-func (rule *ExecRule) files(g Grant) Grant {
-	return Grant{Read: slices.Concat(g.Read, g.Write, rule.Read), Write: rule.Write, Deny: g.Deny, Origin: rule.Origin}
-}
-
-func (rule *ExecRule) asCeiling() Ceiling {
-	c := Ceiling{Grant: Grant{Read: rule.Read, Write: rule.Write}, Origin: rule.Origin}
-	if rule.Read != nil {
-		c.Restricts = append(c.Restricts, Read)
-	}
-	if rule.Write != nil {
-		c.Restricts = append(c.Restricts, Write)
-	}
-	return c
+	return d.allow(rules.granted.Pattern, rules.granted.Origin), r.command(d.Target, rules)
 }
 
 func findExecRule(g Grant, argv []string) *ExecRule {

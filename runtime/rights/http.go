@@ -14,6 +14,8 @@ type Request struct {
 	URL *url.URL
 	// Headers are those of the grant's first matching rule.
 	Headers map[string][]HeaderPart
+	// Trusted is whether a matching rule of the grant lifts the default flow rule.
+	Trusted bool
 
 	endpoint endpoint
 }
@@ -42,6 +44,7 @@ func (r *Rights) HTTP(method, rawURL string) (Decision, *Request) {
 		return d.refuse(NotRequested, "", r.Request.Origin), nil
 	}
 	request := &Request{Method: method, URL: e.url, Headers: rule.Headers, endpoint: e}
+	request.Trusted = slices.ContainsFunc(r.Grant.HTTP, func(rule HTTPRule) bool { return rule.Trusted && rule.matches(method, e) })
 	if address := e.knownAddress(); address.IsValid() {
 		if refusal := r.Address(request, address); !refusal.Allowed {
 			return refusal, nil
@@ -77,18 +80,30 @@ func (r *Rights) Address(request *Request, address netip.Addr) Decision {
 
 func findHTTPRule(g Grant, method string, e endpoint) *HTTPRule {
 	for i, rule := range g.HTTP {
-		methods := rule.Methods
-		if methods == nil {
-			methods = []string{"GET"}
-		}
-		if !slices.ContainsFunc(methods, func(m string) bool { return m == "*" || strings.EqualFold(m, method) }) {
-			continue
-		}
-		if p, err := parseURLPattern(rule.Pattern); err == nil && p.matches(e) {
+		if rule.matches(method, e) {
 			return &g.HTTP[i]
 		}
 	}
 	return nil
+}
+
+func (rule HTTPRule) matches(method string, e endpoint) bool {
+	if !rule.allowsMethod(method) {
+		return false
+	}
+	p, err := parseURLPattern(rule.Pattern)
+	return err == nil && p.matches(e)
+}
+
+func (rule HTTPRule) methods() []string {
+	if rule.Methods == nil {
+		return []string{"GET"}
+	}
+	return rule.Methods
+}
+
+func (rule HTTPRule) allowsMethod(method string) bool {
+	return slices.ContainsFunc(rule.methods(), func(m string) bool { return m == "*" || strings.EqualFold(m, method) })
 }
 
 // target is the URL as messages and logs show it: without the query.

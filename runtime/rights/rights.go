@@ -12,7 +12,6 @@ package rights
 
 import (
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -26,6 +25,9 @@ const (
 	HTTP  Kind = "http"
 	Exec  Kind = "exec"
 	Env   Kind = "env"
+	// Only commands have these two.
+	Git    Kind = "git"
+	Listen Kind = "listen"
 )
 
 // PathRule is one path pattern. As a deny it also covers all that lies below
@@ -47,6 +49,8 @@ type HTTPRule struct {
 	// Headers are added by the host to each request that this rule allows.
 	Headers map[string][]HeaderPart
 	Origin  string
+	// Trusted, in a grant, lifts the default flow rule for these requests.
+	Trusted bool
 }
 
 // HeaderPart is a piece of a header's value: text, or the name of a secret.
@@ -64,8 +68,16 @@ type HeaderPart struct {
 type ExecRule struct {
 	Pattern     string
 	Read, Write []PathRule
-	Network     bool
-	Origin      string
+	// Network is all of the machine's network. In a request or a ceiling it
+	// therefore covers any HTTP and Listen.
+	Network bool
+	Origin  string
+	// Git lets the command change a repository's data, whatever Write says.
+	Git bool
+	// HTTP allows requests through the host. The grant's own rules give none.
+	HTTP []HTTPRule
+	// Listen holds the ports that are published on the host's loopback.
+	Listen []int
 }
 
 // Grant is a set of rights. Write implies read.
@@ -82,7 +94,7 @@ type Grant struct {
 type Ceiling struct {
 	// Grant is the most that is allowed of each kind in Restricts. Its denies
 	// always hold. Its Read also bounds writing and commands, and restricting
-	// HTTP takes the network from commands.
+	// HTTP leaves a command only the HTTP and Listen that its rule here names.
 	Grant     Grant
 	Restricts []Kind
 	// Forbid takes these kinds away whole.
@@ -119,27 +131,4 @@ type Rights struct {
 
 	compileOnce sync.Once
 	compiled    *pathRules
-}
-
-// Env decides whether the variable called name is passed on.
-func (r *Rights) Env(name string) Decision {
-	d := Decision{Skill: r.Skill, Kind: Env, Target: name}
-	names := func(g Grant) bool {
-		return slices.ContainsFunc(g.Env, func(pattern string) bool { return matchStars(pattern, name) })
-	}
-	if slices.ContainsFunc(r.HiddenEnv, func(hidden string) bool { return strings.EqualFold(hidden, name) }) {
-		return d.refuse(Secret, "", "")
-	}
-	for _, c := range r.Ceilings {
-		if c.forbids(Env) || c.restricts(Env) && !names(c.Grant) {
-			return d.refuse(AboveCeiling, "", c.Origin)
-		}
-	}
-	if !names(r.Grant) {
-		return d.refuse(NotGranted, "", r.Grant.Origin)
-	}
-	if r.Request != nil && !names(*r.Request) {
-		return d.refuse(NotRequested, "", r.Request.Origin)
-	}
-	return d.allow(name, r.Grant.Origin)
 }

@@ -19,6 +19,9 @@ type Limits struct {
 	Memory, Output, Disk int64
 	// Time does not count compiling, or waiting in Supervisor.Ask.
 	Time time.Duration
+	// CommandMemory, CommandDisk and Processes bound each command, with all that it starts.
+	CommandMemory, CommandDisk int64
+	Processes                  int
 }
 
 // Supervisor watches one call. Its methods may be called concurrently, and

@@ -32,6 +32,7 @@ request {
   exec "**" {
     read    = ["**"]
     write   = ["**"]
-    network = true
+    git     = true
+    network = true # and so any http block and port that a grant names
   }
 }

@@ -22,6 +22,7 @@ request {
   exec "**" {
     read    = ["**"]
     write   = ["**"]
-    network = true
+    git     = true
+    network = true # and so any http block and port that a grant names
   }
 }
