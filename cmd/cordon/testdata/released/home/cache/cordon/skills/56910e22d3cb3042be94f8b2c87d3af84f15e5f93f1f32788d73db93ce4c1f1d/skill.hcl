@@ -1,0 +1,5 @@
+module = "peek.wasm"
+
+request {
+  read = ["notes/**"]
+}
