@@ -31,6 +31,10 @@ type Decision struct {
 	// whether all of Args[i] stood in quotes.
 	Args   []string
 	Quoted []bool
+	// AliasArgs is how many of Args came from aliases, and were not typed.
+	AliasArgs int
+	// Typed is the first word of the line as it stands, or "" for a prompt.
+	Typed string
 	// RawArgs is all the text after the name, follow-up included. For a
 	// prompt it is the whole line.
 	RawArgs string
@@ -56,6 +60,10 @@ func (r *Router) Route(line string) Decision {
 	}
 	typed := parseTarget(line)
 	decision, args := r.resolve(typed)
+	decision.Typed = line
+	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
+		decision.Typed = line[:end]
+	}
 	if decision.Branch != BranchUnknown {
 		decision.setArgs(args)
 		return decision
@@ -125,6 +133,7 @@ func (r *Router) exact(at target) Decision {
 func (d *Decision) setArgs(texts []string) {
 	var followUps []string
 	for _, text := range texts {
+		d.AliasArgs = len(d.Args) // the typed text comes last
 		var list []words.Word
 		if d.Branch == BranchSkill {
 			var followUp string

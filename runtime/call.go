@@ -16,6 +16,8 @@ type Module struct {
 	// Load is called only when the module has to be compiled. What it returns
 	// is checked against Digest.
 	Load func() ([]byte, error)
+	// OnCompile, if set, is called in place of that of the Options.
+	OnCompile func() (done func())
 }
 
 // Call is one run of a module. Rights and Supervisor are required.

@@ -120,10 +120,8 @@ func (r *Runtime) compile(ctx context.Context, module Module, dir string) error 
 		return err
 	}
 	defer builder.Close()
-	if r.options.OnCompile != nil {
-		if done := r.options.OnCompile(module.Name); done != nil {
-			defer done()
-		}
+	if compiled := r.announceCompile(module); compiled != nil {
+		defer compiled()
 	}
 	done, err := builder.Do(ctx, wire.Frame{Kind: wire.Build, Data: binary})
 	switch {
@@ -137,6 +135,16 @@ func (r *Runtime) compile(ctx context.Context, module Module, dir string) error 
 		return &ModuleError{module.Name, done.Text}
 	case done.A != wire.Exited:
 		return fmt.Errorf("compiling %s: %s", module.Name, done.Text)
+	}
+	return nil
+}
+
+func (r *Runtime) announceCompile(module Module) (done func()) {
+	switch {
+	case module.OnCompile != nil:
+		return module.OnCompile()
+	case r.options.OnCompile != nil:
+		return r.options.OnCompile(module.Name)
 	}
 	return nil
 }

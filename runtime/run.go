@@ -54,26 +54,26 @@ func (r *Runtime) run(ctx context.Context, c Call) (exit int, err error) {
 	}
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	warden := newWarden(c.Rights.Skill, c.Supervisor, c.Limits.Time, end)
-	defer func() { warden.report(err) }()
+	monitor := newMonitor(c.Rights.Skill, c.Supervisor, c.Limits.Time, end)
+	defer func() { monitor.report(err) }()
 
 	request, err := runRequest(c)
 	if err != nil {
 		return 0, err
 	}
-	files, err := vfs.New(vfs.Options{Rights: c.Rights, SkillDir: c.SkillDir, DiskLimit: c.Limits.Disk, Supervisor: warden})
+	files, err := vfs.New(vfs.Options{Rights: c.Rights, SkillDir: c.SkillDir, DiskLimit: c.Limits.Disk, Supervisor: monitor})
 	if err != nil {
 		return 0, err
 	}
 	defer files.Close()
 	served := serve.Call{
-		Files: files, Services: r.services(c, files, warden),
+		Files: files, Services: r.services(c, files, monitor),
 		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, OutputLimit: c.Limits.Output,
-		Fault: func(function string) { warden.misuse(function, "a pointer or length is out of range") },
+		Fault: func(function string) { monitor.misuse(function, "a pointer or length is out of range") },
 	}
 	exit, err = r.withWorker(running, c.Module, c.Limits, func(runner *process.Process) (wire.Frame, error) {
-		warden.resume()
-		defer warden.pause()
+		monitor.resume()
+		defer monitor.pause()
 		return converse(running, runner, request, served)
 	})
 	if exit != 0 || err != nil {
@@ -83,7 +83,7 @@ func (r *Runtime) run(ctx context.Context, c Call) (exit int, err error) {
 	if err != nil || len(changes) == 0 {
 		return 0, err
 	}
-	return 0, journal.Commit(ctx, journal.Options{StateDir: r.options.StateDir, Rights: c.Rights, Supervisor: warden}, changes)
+	return 0, journal.Commit(ctx, journal.Options{StateDir: r.options.StateDir, Rights: c.Rights, Supervisor: monitor}, changes)
 }
 
 func runRequest(c Call) (wire.Frame, error) {
@@ -189,9 +189,9 @@ func converse(ctx context.Context, runner *process.Process, request wire.Frame, 
 	case !stop():
 		return done, context.Cause(ctx)
 	case silent:
-		return done, silentError{runner.Death()}
+		return done, silentError{runner.ExitCause()}
 	case errors.Is(err, serve.ErrHungUp):
-		return done, runner.Death()
+		return done, runner.ExitCause()
 	case errors.Is(err, wire.ErrMalformed):
 		return done, fmt.Errorf("the worker sent a %w", err)
 	}

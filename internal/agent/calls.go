@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cordon/internal/model"
+	"cordon/internal/skill/toolname"
 )
 
 const maxParallelCalls = 4
@@ -27,7 +28,7 @@ func (r *run) tidyCalls(calls []model.Call) {
 			call.ID = rand.Text()[:9]
 		}
 		taken[call.ID] = true
-		call.Name = ToolName(call.Name)
+		call.Name = toolname.Of(call.Name)
 	}
 }
 
@@ -67,7 +68,7 @@ func (r *run) runCall(ctx context.Context, call model.Call, limit int) (text str
 	switch {
 	case ctx.Err() != nil:
 		return "Error: the user cancelled the turn, so this call was not run.", true
-	case !known && call.Name != findName:
+	case !known && call.Name != toolname.Find:
 		return fmt.Sprintf("Error: there is no tool %q. %s", call.Name, r.tools.advice(r.toolBytes())), true
 	case !model.IsObject(call.Arguments):
 		return "Error: the arguments are not a valid JSON object, so nothing was run. Call again with one that matches the tool's parameters.", true

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"cordon/internal/model"
+	"cordon/internal/skill/toolname"
 )
 
 const (
 	maxOffered    = 30 // with more tools than this, the model has to find most of them
 	maxCandidates = 5
-	findName      = "find_tools"
-	findSchema    = `{"type":"object","properties":{"query":{"type":"string","description":"A tool's name, or what you want to do"}},"required":["query"]}`
-	emptySchema   = `{"type":"object","properties":{}}`
+
+	findSchema  = `{"type":"object","properties":{"query":{"type":"string","description":"A tool's name, or what you want to do"}},"required":["query"]}`
+	emptySchema = `{"type":"object","properties":{}}`
 )
 
 // A toolbox decides which of a turn's tools the model is shown. All names in it are tool names.
@@ -29,7 +30,7 @@ func newToolbox(tools []Tool, candidates []string, history []model.Message) (*to
 	b := &toolbox{byName: make(map[string]Tool, len(tools))}
 	var skills []string
 	for _, tool := range tools {
-		name, schema := ToolName(tool.Name), tool.Schema
+		name, schema := toolname.Of(tool.Name), tool.Schema
 		if len(schema) == 0 {
 			schema = json.RawMessage(emptySchema)
 		}
@@ -47,14 +48,14 @@ func newToolbox(tools []Tool, candidates []string, history []model.Message) (*to
 	}
 	b.candidates = b.known(candidates)
 	b.want(b.candidates...)
-	return b, CheckNames(skills)
+	return b, toolname.Check(skills)
 }
 
 // known returns the tool names of the first few skills that this turn has.
 func (b *toolbox) known(skills []string) []string {
 	var names []string
 	for _, skill := range skills {
-		name := ToolName(skill)
+		name := toolname.Of(skill)
 		if _, ok := b.byName[name]; ok && len(names) < maxCandidates && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -101,7 +102,7 @@ func (b *toolbox) finder(budget int) model.Tool {
 	if list := joinNames(b.all); len(list) <= budget {
 		description += " There are: " + list
 	}
-	return model.Tool{Name: findName, Description: description, Schema: json.RawMessage(findSchema)}
+	return model.Tool{Name: toolname.Find, Description: description, Schema: json.RawMessage(findSchema)}
 }
 
 // find runs the finder. What rank returns counts only if it is one of the turn's tools.

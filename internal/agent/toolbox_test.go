@@ -17,13 +17,13 @@ import (
 )
 
 func TestToolNames(t *testing.T) {
-	if got := agent.ToolName("file.read"); got != "file_read" {
+	if got := toolname.Of("file.read"); got != "file_read" {
 		t.Errorf("file.read is %s", got)
 	}
 	valid := regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 	rapid.Check(t, func(t *rapid.T) {
-		name := agent.ToolName(rapid.OneOf(rapid.String(), rapid.StringMatching(`[a-z.]{60,70}`)).Draw(t, "skill"))
-		if !valid.MatchString(name) || agent.ToolName(name) != name {
+		name := toolname.Of(rapid.OneOf(rapid.String(), rapid.StringMatching(`[a-z.]{60,70}`)).Draw(t, "skill"))
+		if !valid.MatchString(name) || toolname.Of(name) != name {
 			t.Fatalf("%q is invalid, or changes when a model sends it back", name)
 		}
 	})
@@ -31,10 +31,10 @@ func TestToolNames(t *testing.T) {
 
 func TestNameCollisions(t *testing.T) {
 	long := strings.Repeat("a", 70)
-	if err := agent.CheckNames([]string{"file.read", "file-read", "读取", "写入", long + "1", long + "2"}); err != nil {
+	if err := toolname.Check([]string{"file.read", "file-read", "读取", "写入", long + "1", long + "2"}); err != nil {
 		t.Error(err)
 	}
-	err := agent.CheckNames([]string{"file.read", "file_read", "find.tools"})
+	err := toolname.Check([]string{"file.read", "file_read", "find.tools"})
 	if err == nil {
 		t.Fatal("no error")
 	}
@@ -150,7 +150,7 @@ func TestBuiltinsFitASmallModel(t *testing.T) {
 		if next == len(tools) {
 			return saying("done")
 		}
-		name := agent.ToolName(tools[next].Name)
+		name := toolname.Of(tools[next].Name)
 		if offered(name) {
 			next++
 			return saying("", model.Call{Name: name, Arguments: "{}"})

@@ -23,7 +23,7 @@ const (
 
 // A Tool is a skill that the model may call.
 type Tool struct {
-	Name        string // the skill's name; the model sees ToolName(Name)
+	Name        string // the skill's name; the model sees toolname.Of(Name)
 	Description string
 	Schema      json.RawMessage // nil for no parameters
 	ReadOnly    bool            // may run at the same time as other read-only calls

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"cordon/internal/cli/exit"
 )
 
 // version is the format of the records that this program writes.
@@ -69,6 +71,8 @@ type Record struct {
 	// already shortened a list can count the rest here.
 	More More `json:"more,omitzero"`
 
+	// Outcome is the error that the thing ended with. Write makes Exit of it.
+	Outcome error `json:"-"`
 	// Secrets are values that Write takes out of every other field.
 	Secrets []string `json:"-"`
 }
@@ -109,6 +113,9 @@ const (
 func (r Record) stored() Record {
 	clean := r.clean
 	r.Version = version
+	if r.Outcome != nil {
+		r.Exit = exit.Code(r.Outcome)
+	}
 	if r.Time.IsZero() {
 		r.Time = time.Now()
 	}

@@ -11,13 +11,13 @@ import (
 	"sync"
 
 	"cordon/config"
-	"cordon/internal/agent"
 	"cordon/internal/base/dirs"
+	"cordon/internal/base/fault"
 	"cordon/internal/base/hostpath"
-	"cordon/internal/cli/exit"
+	"cordon/internal/catalog/grants"
 	"cordon/internal/skill/registry"
+	"cordon/internal/skill/toolname"
 	"cordon/router"
-	"cordon/runtime/rights"
 	"cordon/usercmd"
 )
 
@@ -30,6 +30,7 @@ type Catalog struct {
 	Dirs     dirs.Dirs
 	Skills   *registry.Registry
 	Commands *usercmd.Set
+	Grants   *grants.Set
 	// Place is where a person's paths are read from.
 	Place registry.Place
 	// CommandProblems tell of the folders and files that could not be listed.
@@ -37,10 +38,6 @@ type Catalog struct {
 
 	commandDirs []string
 	names       *router.Router
-	// ranker needs every manifest, so it is built only for plain language.
-	ranker    func() *ranker
-	protected func() []rights.PathRule
-	rights    sync.Map // skill name → *rights.Rights, whose patterns are compiled once
 }
 
 // Load finds the skills and commands.
@@ -49,27 +46,28 @@ func Load(cfg *config.Config, d dirs.Dirs) (*Catalog, error) {
 	if current, err := os.Getwd(); err == nil {
 		c.Place.Current = hostpath.Resolved(current)
 	}
-	c.ranker, c.protected = sync.OnceValue(c.newRanker), sync.OnceValue(c.protectedPaths)
 	var listing sync.WaitGroup
 	listing.Go(c.loadCommands)
 	skills, err := registry.Load(cfg, d)
-	if listing.Wait(); err != nil {
+	listing.Wait()
+	if err != nil {
 		return nil, err
 	}
-	c.Skills = skills
+	c.Skills, c.Grants = skills, grants.New(cfg, d, skills, c.commandDirs)
 
 	tools := []string{InstructionTool}
 	named := make([]router.Skill, len(skills.All))
 	for i, skill := range skills.All {
-		if named[i].Name = skill.Name; skill.IsCode {
+		named[i].Name = skill.Name
+		if skill.IsCode {
 			tools = append(tools, skill.Name)
 		}
 	}
-	if err := agent.CheckNames(tools); err != nil {
-		return nil, exit.With(exit.Usage, err)
+	if err := toolname.Check(tools); err != nil {
+		return nil, fault.With(fault.Invalid, err)
 	}
-	c.names, err = router.New(c.table(named))
-	return c, exit.With(exit.Usage, err)
+	c.names, err = router.New(c.Table(named))
+	return c, fault.With(fault.Invalid, err)
 }
 
 // Problems tell of the skills and commands that were passed over.
@@ -81,18 +79,21 @@ func (c *Catalog) Problems() []string {
 	return problems
 }
 
-func (c *Catalog) table(skills []router.Skill) router.Table {
+// Table gives the router these skills, and every other name.
+func (c *Catalog) Table(skills []router.Skill) router.Table {
 	t := router.Table{Skills: skills, Commands: c.Commands.Names(), Routes: map[string]string{}, Aliases: map[string]string{}}
 	for _, meta := range Metas {
 		t.Meta = append(t.Meta, meta.Name)
 	}
 	for name, route := range c.Config.Routes {
-		if t.Routes[name] = route.Skill; route.Locked {
+		t.Routes[name] = route.Skill
+		if route.Locked {
 			t.Locked = append(t.Locked, name)
 		}
 	}
 	for name, alias := range c.Config.Aliases {
-		if t.Aliases[name] = alias.Target; alias.Locked {
+		t.Aliases[name] = alias.Target
+		if alias.Locked {
 			t.Locked = append(t.Locked, name)
 		}
 	}
@@ -144,7 +145,7 @@ func (c *Catalog) Find(name string) (*registry.Skill, error) {
 	} else if len(decision.Suggestions) > 0 {
 		advice = "did you mean " + decision.Suggestions[0][1:] + "?"
 	}
-	return nil, exit.Errorf(exit.Usage, "there is no skill %q; %s", name, advice)
+	return nil, fault.Errorf(fault.Invalid, "there is no skill %q; %s", name, advice)
 }
 
 // Disabled explains a name that would work but for enabled = false.
@@ -153,7 +154,7 @@ func (c *Catalog) Disabled(name string) error {
 		name = route.Skill
 	}
 	if settings := c.Config.Skill(name); !settings.Enabled {
-		return exit.Errorf(exit.Usage, "%s is disabled at %s; set enabled = true to use it", name, settings.Origin)
+		return fault.Errorf(fault.Invalid, "%s is disabled at %s; set enabled = true to use it", name, settings.Origin)
 	}
 	return nil
 }
@@ -183,5 +184,5 @@ func lookup[T any](kind, name string, among map[string]T) (T, error) {
 	if len(among) > 0 {
 		advice = fmt.Sprintf("agent.hcl declares %q", slices.Sorted(maps.Keys(among)))
 	}
-	return found, exit.Errorf(exit.Usage, "there is no %s %q; %s", kind, name, advice)
+	return found, fault.Errorf(fault.Invalid, "there is no %s %q; %s", kind, name, advice)
 }

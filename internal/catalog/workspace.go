@@ -9,6 +9,7 @@ import (
 
 	"cordon/internal/base/hostpath"
 	"cordon/internal/base/textfile"
+	"cordon/internal/catalog/grants"
 	"cordon/runtime/rights"
 )
 
@@ -45,7 +46,7 @@ type workspaceFS struct {
 }
 
 func (c *Catalog) workspaceFS(dir string) workspaceFS {
-	r := c.newRights("", nil)
+	r := grants.Base(c.Config, c.Dirs, "", nil)
 	r.TypedRead = []string{filepath.ToSlash(r.Workspace)} // so that only denies and ceilings refuse
 	return workspaceFS{dir, r}
 }
@@ -64,7 +65,7 @@ func (w workspaceFS) resolve(name string) (string, error) {
 	if w.denied(asked) || w.denied(target) {
 		return "", errors.New("a deny rule covers it, so it is not read")
 	}
-	if target != asked && !decidePath(w.denies, rights.Read, relative).Allowed {
+	if target != asked && !grants.DecidePath(w.denies, rights.Read, relative).Allowed {
 		return "", errors.New("it links to a file that a policy's ceiling keeps from being read")
 	}
 	return relative, nil

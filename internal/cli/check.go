@@ -9,6 +9,7 @@ import (
 
 	"cordon/internal/base/hclfile"
 	"cordon/internal/cli/exit"
+	"cordon/internal/inspect"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -26,7 +27,7 @@ func (a *app) checkCommand() *cobra.Command {
 			} else if err != nil {
 				found = []hclfile.Diagnostic{{Severity: "error", Summary: err.Error()}}
 			} else {
-				found = c.Check()
+				found = inspect.New(c).Check()
 			}
 			if err := a.printDiagnostics(found); err != nil {
 				return err

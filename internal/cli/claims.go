@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/internal/base/printable"
-	"cordon/internal/catalog"
 	"cordon/internal/cli/exit"
+	"cordon/internal/inspect"
 )
 
 func (a *app) testCommand() *cobra.Command {
@@ -18,9 +18,10 @@ func (a *app) testCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			inspector := inspect.New(c)
 			failed, total := 0, len(c.Config.Tests)
 			for _, test := range c.Config.Tests {
-				outcome := c.RunTest(test)
+				outcome := inspector.RunTest(test)
 				if !outcome.OK {
 					failed++
 				}
@@ -41,7 +42,7 @@ func (a *app) testCommand() *cobra.Command {
 	}
 }
 
-func (a *app) printOutcome(o catalog.Outcome) error {
+func (a *app) printOutcome(o inspect.Outcome) error {
 	switch {
 	case a.json:
 		return printJSON(a, o)

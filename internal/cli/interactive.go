@@ -11,7 +11,7 @@ import (
 
 // converse is the interactive prompt.
 func (a *app) converse(ctx context.Context, s *opened) error {
-	c := s.gate.Catalog()
+	c := s.Catalog
 	if c.Config.SaveConversations && !s.NoSave {
 		a.terminal.SaveHistory(filepath.Join(c.Dirs.State, "history"))
 	}

@@ -79,7 +79,7 @@ func (a *app) serveMCP(ctx context.Context, c *catalog.Catalog, agentName string
 
 	defer warmInBackground(ctx, g)()
 
-	if err := server.Serve(ctx, server.Options{Gate: g, Agent: agent, Version: version(), Warn: a.terminal.Warn}); err != nil {
+	if err := server.Serve(ctx, server.Options{Catalog: c, Gate: g, Agent: agent, Version: version(), Warn: a.terminal.Warn}); err != nil {
 		return fmt.Errorf("the MCP connection ended: %w", err)
 	}
 	return nil

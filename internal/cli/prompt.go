@@ -39,7 +39,7 @@ func (a *app) promptCommand() *cobra.Command {
 				if f.interactive {
 					return a.converse(ctx, s)
 				}
-				for _, problem := range s.gate.Catalog().Problems() {
+				for _, problem := range s.Catalog.Problems() {
 					a.terminal.Warn(problem)
 				}
 				if single {
@@ -84,7 +84,7 @@ func (a *app) inSession(ctx context.Context, f sessionFlags, use func(*opened) e
 	conversation, err := a.earlierConversation(ctx, c, f)
 	if err == nil {
 		s.Session, err = session.New(session.Options{
-			Terminal: a.terminal, Gate: s.gate, Conversation: conversation, Reload: load,
+			Terminal: a.terminal, Catalog: c, Gate: s.gate, Conversation: conversation, Reload: load,
 			Agent: f.agent, Model: f.model, Capture: a.json, NoSave: f.noSave,
 		})
 	}

@@ -24,8 +24,9 @@ func (a *app) routeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			ranker := session.NewRanker(c)
 			explain := func(line string) (bool, error) {
-				explanation, err := session.Explain(ctx, c, line, a.terminal.Warn)
+				explanation, err := session.Explain(ctx, c, ranker, line, a.terminal.Warn)
 				if err != nil {
 					a.terminal.Error(err.Error())
 				}

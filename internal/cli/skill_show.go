@@ -10,6 +10,7 @@ import (
 
 	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
+	"cordon/internal/inspect"
 	"cordon/internal/inspect/describe"
 	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
@@ -65,7 +66,7 @@ func showSkill(c *catalog.Catalog, skill *registry.Skill) (shownSkill, error) {
 		shown.Requested = append(shown.Requested, describe.Grant(manifest.Request, manifest.TypedPaths)...)
 	}
 	shown.Granted = append(shown.Granted, describe.Grant(settings.Grant, settings.TypedPaths)...)
-	shown.Effective = append(shown.Effective, describe.Grant(c.InEffect(skill))...)
+	shown.Effective = append(shown.Effective, describe.Grant(inspect.New(c).InEffect(skill))...)
 	return shown, nil
 }
 

@@ -6,9 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/internal/base/printable"
-	"cordon/internal/catalog"
 	"cordon/internal/cli/exit"
-	"cordon/internal/gate"
+	"cordon/internal/inspect"
 	"cordon/runtime/rights"
 )
 
@@ -42,11 +41,12 @@ func (a *app) whyCommand() *cobra.Command {
 			if kind == rights.Read || kind == rights.Write {
 				target[0] = c.Place.Name(target[0])
 			}
-			decision, err := c.Decide(args[0], kind, target...)
+			inspector := inspect.New(c)
+			decision, err := inspector.Decide(args[0], kind, target...)
 			if err != nil {
 				return err
 			}
-			if err := a.printVerdict(c, decision); err != nil || decision.Allowed {
+			if err := a.printVerdict(inspector, decision); err != nil || decision.Allowed {
 				return err
 			}
 			return exit.Shown(exit.Errorf(exit.Denied, "%s", decision))
@@ -54,18 +54,19 @@ func (a *app) whyCommand() *cobra.Command {
 	}
 }
 
-func (a *app) printVerdict(c *catalog.Catalog, d rights.Decision) error {
+func (a *app) printVerdict(c *inspect.Inspector, d rights.Decision) error {
 	v := verdict{
-		Skill: d.Skill, Kind: d.Kind, Target: d.Target, Decision: catalog.Verdict(d), Allowed: d.Allowed, Reason: string(d.Cause), Rule: d.Rule,
+		Skill: d.Skill, Kind: d.Kind, Target: d.Target, Decision: inspect.Verdict(d), Allowed: d.Allowed, Reason: string(d.Cause), Rule: d.Rule,
 		Asks: d.Allowed && c.Asks(d),
 	}
-	if v.File, v.Line = catalog.SplitOrigin(d.Origin); a.json {
+	v.File, v.Line = inspect.SplitOrigin(d.Origin)
+	if a.json {
 		return printJSON(a, v)
 	}
 	more := ""
 	if v.Asks {
 		more = "It needs approval first.\n"
-	} else if remedy := gate.Remedy(c, d); !d.Allowed && remedy != "" {
+	} else if remedy := c.Remedy(d); !d.Allowed && remedy != "" {
 		more = printable.Text(remedy) + "\n"
 	}
 	return a.printf("%s: %s\n%s", v.Decision, printable.Line(d.String()), more)

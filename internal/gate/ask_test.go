@@ -13,18 +13,17 @@ import (
 	"cordon/internal/agent/conversation"
 	"cordon/internal/base/dirs"
 	"cordon/internal/catalog"
-	"cordon/internal/terminal"
 	"cordon/runtime"
 	"cordon/runtime/rights"
 )
 
 // person gives one answer to everything, and remembers the questions.
 type person struct {
-	answer terminal.Choice
-	asked  []terminal.Approval
+	answer approval.Choice
+	asked  []approval.Question
 }
 
-func (p *person) Approve(_ context.Context, a terminal.Approval) (terminal.Choice, error) {
+func (p *person) Approve(_ context.Context, a approval.Question) (approval.Choice, error) {
 	p.asked = append(p.asked, a)
 	return p.answer, nil
 }
@@ -37,7 +36,7 @@ type fixture struct {
 	file  string
 }
 
-func newFixture(t *testing.T, text string, yes bool, answer terminal.Choice) *fixture {
+func newFixture(t *testing.T, text string, yes bool, answer approval.Choice) *fixture {
 	home := t.TempDir()
 	file := filepath.Join(t.TempDir(), "agent.hcl")
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
@@ -60,7 +59,7 @@ func newFixture(t *testing.T, text string, yes bool, answer terminal.Choice) *fi
 // ask puts q as a new call of skill would, and reports whether the person was asked.
 func (f *fixture) ask(skill string, q runtime.Question) (asked bool, err error) {
 	before := len(f.asked)
-	s := &supervisor{gate: f.gate, Caller: Caller{Scope: f.scope, Person: &f.person}, settings: f.gate.catalog.Config.Skill(skill)}
+	s := f.gate.newSupervisor(Caller{Scope: f.scope, Person: &f.person}, skill, nil)
 	err = s.Ask(f.Context(), q)
 	return len(f.asked) > before, err
 }
@@ -85,13 +84,13 @@ func change(paths ...string) runtime.Question {
 }
 
 func TestOnceIsOnce(t *testing.T) {
-	f := newFixture(t, "", false, terminal.Once)
+	f := newFixture(t, "", false, approval.Once)
 	f.expect(true, "web.fetch", get("https://a.example/"))
 	f.expect(true, "web.fetch", get("https://a.example/"))
 }
 
 func TestAnAnswerForTheConversationIsNarrow(t *testing.T) {
-	f := newFixture(t, "", false, terminal.Conversation)
+	f := newFixture(t, "", false, approval.Conversation)
 	f.expect(true, "file.write", change("a"))
 	f.expect(false, "file.write", change("a"))
 	f.expect(true, "file.write", change("a", "b"))
@@ -104,7 +103,7 @@ func TestAnAnswerForTheConversationIsNarrow(t *testing.T) {
 }
 
 func TestNoEarlierAnswerCoversAFlowRule(t *testing.T) {
-	f := newFixture(t, "", false, terminal.Always)
+	f := newFixture(t, "", false, approval.Always)
 	f.expect(true, "web.fetch", get("https://a.example/"))
 	if text, _ := os.ReadFile(f.file); !strings.Contains(string(text), "GET https://a.example") {
 		t.Fatalf("saved: %s", text)
@@ -116,7 +115,7 @@ func TestNoEarlierAnswerCoversAFlowRule(t *testing.T) {
 	}
 	f.expect(true, "web.fetch", get("https://a.example/?q=1"))
 	last := f.asked[len(f.asked)-1]
-	if slices.Contains(last.Offer, terminal.Always) || !strings.Contains(last.Notes[0], "notes.txt") || !strings.HasSuffix(last.Detail, "?q=1") {
+	if slices.Contains(last.Offer, approval.Always) || !strings.Contains(last.Notes[0], "notes.txt") || !strings.HasSuffix(last.Detail[0], "?q=1") {
 		t.Fatalf("asked %+v", last)
 	}
 	// "Always" was not on offer, so it is not saved.
@@ -128,7 +127,7 @@ func TestNoEarlierAnswerCoversAFlowRule(t *testing.T) {
 
 func TestAPersonApprovesEachUnconfinedCommand(t *testing.T) {
 	const unasked = "skill \"proc.run\" {\n grant { ask = [] }\n}\napproval \"proc.run\" { exec = [[\"make\"]] }\n"
-	f := newFixture(t, unasked, true, terminal.Conversation)
+	f := newFixture(t, unasked, true, approval.Conversation)
 	command := runtime.Question{Kind: rights.Exec, Argv: []string{"make"}, Unconfined: true}
 	f.expect(true, "proc.run", command)
 	f.expect(true, "proc.run", command)
@@ -141,7 +140,7 @@ func TestAPersonApprovesEachUnconfinedCommand(t *testing.T) {
 }
 
 func TestAnApprovedCommandIsForItsFolder(t *testing.T) {
-	f := newFixture(t, "approval \"proc.run\" { exec = [[\"make\"]] }\n", false, terminal.Conversation)
+	f := newFixture(t, "approval \"proc.run\" { exec = [[\"make\"]] }\n", false, approval.Conversation)
 	in := func(dir string) runtime.Question {
 		return runtime.Question{Kind: rights.Exec, Argv: []string{"make"}, Dir: dir, Reads: &rights.Rights{}}
 	}
@@ -152,7 +151,7 @@ func TestAnApprovedCommandIsForItsFolder(t *testing.T) {
 }
 
 func TestARefusedCommandHasReadNothing(t *testing.T) {
-	f := newFixture(t, "", false, terminal.No)
+	f := newFixture(t, "", false, approval.No)
 	_, err := f.ask("proc.run", runtime.Question{Kind: rights.Exec, Argv: []string{"make"}, Unconfined: true})
 	if !errors.As(err, new(*runtime.DeniedError)) || len(f.scope.Conversation.Reads()) > 0 {
 		t.Errorf("got %v and %v", err, f.scope.Conversation.Reads())
@@ -160,7 +159,7 @@ func TestARefusedCommandHasReadNothing(t *testing.T) {
 }
 
 func TestFlowsOfOneNameStayApart(t *testing.T) {
-	f := newFixture(t, "flow \"ask-before-network\" {\n after_reading = [\"private/**\"]\n network = \"deny\"\n}\n", false, terminal.Once)
+	f := newFixture(t, "flow \"ask-before-network\" {\n after_reading = [\"private/**\"]\n network = \"deny\"\n}\n", false, approval.Once)
 	for _, step := range []struct {
 		file   string
 		denied bool

@@ -32,7 +32,8 @@ func newFlows(cfg *config.Config) []flow {
 	count := map[string]int{}
 	for i, rule := range cfg.Flows {
 		flows[i] = flow{rule, rule.Name, &rights.Rights{Workspace: cfg.Workspace, Deny: rule.AfterReading}}
-		if count[rule.Name]++; count[rule.Name] > 1 {
+		count[rule.Name]++
+		if count[rule.Name] > 1 {
 			flows[i].key = fmt.Sprintf("%s #%d", rule.Name, count[rule.Name])
 		}
 	}
@@ -44,19 +45,19 @@ func (f flow) matches(name string) bool {
 	return !f.files.Undenied(name).Allowed
 }
 
-// trip is a rule that a file has set off.
-type trip struct {
+// An exposure is a file that was read, or could be, with the rule that it sets off.
+type exposure struct {
 	flow
 	file string
 	// pending is set if only the command being asked about could read the file.
 	pending bool
 }
 
-func (t trip) String() string {
-	if t.pending {
-		return "the command could read " + t.file
+func (e exposure) String() string {
+	if e.pending {
+		return "the command could read " + e.file
 	}
-	return "this conversation has read " + t.file
+	return "this conversation has read " + e.file
 }
 
 // NoteRead tells the flow rules of a file that reached the conversation by
@@ -98,9 +99,9 @@ func (g *Gate) noteJobReads(scope *Scope, skill string) error {
 	return nil
 }
 
-// trips returns the rules that are set off, or that q's command would set off.
-func (s *supervisor) trips(ctx context.Context, q runtime.Question) []trip {
-	var trips []trip
+// exposures returns the rules that are set off, or that q's command would set off.
+func (s *supervisor) exposures(ctx context.Context, q runtime.Question) []exposure {
+	var exposures []exposure
 	var quiet []flow
 	reads := s.Scope.Conversation.Reads()
 next:
@@ -108,38 +109,39 @@ next:
 		for _, read := range reads {
 			// The second test catches a rule that was added or renamed since.
 			if read.Rule == f.key || f.matches(read.File) {
-				trips = append(trips, trip{flow: f, file: read.File})
+				exposures = append(exposures, exposure{flow: f, file: read.File})
 				continue next
 			}
 		}
 		quiet = append(quiet, f)
 	}
 	if q.Kind != rights.Exec {
-		return trips
+		return exposures
 	}
 	if q.Unconfined {
-		return append(trips, tripAll(quiet, "any file")...)
+		return append(exposures, exposeAll(quiet, "any file")...)
 	}
-	return append(trips, readable(ctx, q.Reads, quiet)...)
+	return append(exposures, readable(ctx, q.Reads, quiet)...)
 }
 
-func tripAll(flows []flow, file string) []trip {
-	var trips []trip
+func exposeAll(flows []flow, file string) []exposure {
+	var exposures []exposure
 	for _, f := range flows {
-		trips = append(trips, trip{f, file, true})
+		exposures = append(exposures, exposure{f, file, true})
 	}
-	return trips
+	return exposures
 }
 
 // readable finds, for each rule, one matching file that r allows to be read.
-func readable(ctx context.Context, r *rights.Rights, flows []flow) []trip {
-	var trips []trip
+func readable(ctx context.Context, r *rights.Rights, flows []flow) []exposure {
+	var exposures []exposure
 	walked := 0
 	for _, root := range r.Roots(rights.Read) {
 		// A folder that cannot be listed may still hold files that open by name.
 		_ = filepath.WalkDir(hostpath.Absolute(r.Workspace, root), func(path string, entry fs.DirEntry, err error) error {
-			if walked++; walked > maxWalked || ctx.Err() != nil {
-				trips, flows = append(trips, tripAll(flows, "more files than can be checked")...), nil
+			walked++
+			if walked > maxWalked || ctx.Err() != nil {
+				exposures, flows = append(exposures, exposeAll(flows, "more files than can be checked")...), nil
 			}
 			if len(flows) == 0 {
 				return fs.SkipAll
@@ -153,7 +155,7 @@ func readable(ctx context.Context, r *rights.Rights, flows []flow) []trip {
 				flows = slices.DeleteFunc(flows, func(f flow) bool {
 					hit := f.matches(name) && (err != nil || r.Read(name).Allowed)
 					if hit {
-						trips = append(trips, trip{f, name, true})
+						exposures = append(exposures, exposure{f, name, true})
 					}
 					return hit
 				})
@@ -161,5 +163,5 @@ func readable(ctx context.Context, r *rights.Rights, flows []flow) []trip {
 			return nil
 		})
 	}
-	return trips
+	return exposures
 }

@@ -4,7 +4,6 @@
 package gate
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -14,9 +13,11 @@ import (
 	"time"
 
 	"cordon/internal/agent/conversation"
+	"cordon/internal/approval"
 	"cordon/internal/audit"
 	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
+	"cordon/internal/catalog/grants"
 	"cordon/internal/skill/registry"
 	"cordon/runtime"
 )
@@ -37,15 +38,14 @@ type Gate struct {
 	catalog *catalog.Catalog
 	flows   []flow
 	runtime *runtime.Runtime
+	modules *modules
 	log     *audit.Log
 	logFail sync.Once
 	// saved holds the answers that were written to agent.hcl since it was loaded.
-	saved *answers
+	saved *approval.Memory
 	// jobReads maps each jobRead to the file that set the rule off.
 	jobReads   map[jobRead]string
 	jobReadsMu sync.Mutex
-	// warmUps holds a *warmUp for each digest that WarmBuiltIns has taken on.
-	warmUps sync.Map
 }
 
 // New starts nothing. Close the result.
@@ -64,14 +64,12 @@ func (g *Gate) Use(c *catalog.Catalog) {
 	}
 	if g.runtime == nil {
 		g.runtime = runtime.New(runtime.Options{
-			CacheDir: c.CompiledDir(), StateDir: c.Dirs.State, RequireWall: c.Config.RequireWall(), OnCompile: g.onCompile,
+			CacheDir: grants.CompiledDir(c.Dirs), StateDir: c.Dirs.State, RequireWall: c.Config.RequireWall(), OnCompile: g.options.OnCompile,
 		})
+		g.modules = &modules{runtime: g.runtime, onCompile: g.options.OnCompile}
 	}
-	g.catalog, g.flows, g.saved = c, newFlows(c.Config), &answers{}
+	g.catalog, g.flows, g.saved = c, newFlows(c.Config), &approval.Memory{}
 }
-
-// Catalog is the one in effect.
-func (g *Gate) Catalog() *catalog.Catalog { return g.catalog }
 
 // Close ends the workers and the background jobs.
 func (g *Gate) Close() {
@@ -83,7 +81,7 @@ func (g *Gate) Close() {
 // Scope is what the calls of one conversation share.
 type Scope struct {
 	Conversation *conversation.Conversation
-	answers      answers
+	answers      approval.Memory
 }
 
 // NewScope returns a scope in which nothing has been approved.
@@ -93,7 +91,7 @@ func NewScope(c *conversation.Conversation) *Scope { return &Scope{Conversation:
 type Caller struct {
 	Asker  audit.Asker
 	Scope  *Scope
-	Person Person
+	Person approval.Person
 }
 
 // Request is one call. The streams may be nil.
@@ -108,51 +106,36 @@ type Request struct {
 // Call runs a skill and logs what it did.
 func (g *Gate) Call(ctx context.Context, request Request) Report {
 	started := time.Now()
-	cfg, skill := g.catalog.Config, request.Skill
+	skill := request.Skill
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s := &supervisor{gate: g, Caller: request.Caller, settings: cfg.Skill(skill.Name), stop: stop}
+	s := g.newSupervisor(request.Caller, skill.Name, stop)
 
-	module, err := skill.Module()
+	executor := g.executorFor(skill)
+	digest, err := executor.digest(skill)
 	if err == nil {
 		err = g.noteJobReads(request.Scope, skill.Name)
 	}
 	status := 0
 	if err == nil {
-		defer g.watchWarmUp(skill.Name, module.Digest)()
-		status, err = g.run(ctx, skill, g.newCall(request, module, s))
+		status, err = executor.execute(ctx, skill, g.newCall(request, s))
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	report := s.report(skill, status, err)
 	record := s.record(report.Err)
-	record.Skill, record.Digest, record.Asker, record.Duration = skill.Name, module.Digest, request.Asker, time.Since(started)
+	record.Skill, record.Digest, record.Asker, record.Duration = skill.Name, digest, request.Asker, time.Since(started)
 	g.Log(record)
 	return report
 }
 
-// run holds back the output of a built-in that writes: it reports the change,
-// which is true only once that is applied.
-func (g *Gate) run(ctx context.Context, skill *registry.Skill, call runtime.Call) (int, error) {
-	if skill.Source != registry.BuiltIn || call.Stdout == nil || len(call.Rights.Request.Write) == 0 {
-		return g.runtime.Run(ctx, call)
-	}
-	stdout, held := call.Stdout, &bytes.Buffer{}
-	call.Stdout = held
-	status, err := g.runtime.Run(ctx, call)
-	if err == nil {
-		_, err = held.WriteTo(stdout)
-	}
-	return status, err
-}
-
-func (g *Gate) newCall(request Request, module runtime.Module, s *supervisor) runtime.Call {
+func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 	skill := request.Skill
 	call := runtime.Call{
-		Module: module, Args: append([]string{skill.Name}, request.Arguments.Words...),
+		Args:  append([]string{skill.Name}, request.Arguments.Words...),
 		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr,
-		SkillDir: skill.Dir, Rights: g.catalog.Rights(skill, request.Arguments.TypedPaths), Limits: g.limits(skill),
+		SkillDir: skill.Dir, Rights: g.catalog.Grants.Rights(skill, request.Arguments.TypedPaths), Limits: g.limits(skill),
 		Env: os.Environ(), Secrets: map[string]string{}, Supervisor: s,
 	}
 	if request.Arguments.Stdin != "" {
@@ -164,7 +147,7 @@ func (g *Gate) newCall(request Request, module runtime.Module, s *supervisor) ru
 		}
 	}
 	if len(call.Rights.Grant.Exec) > 0 {
-		call.CommandReads = g.catalog.CommandReads(request.Arguments.Words, request.Asker == audit.Person)
+		call.CommandReads = g.catalog.Grants.CommandReads(request.Arguments.Words, request.Asker == audit.Person)
 	}
 	return call
 }

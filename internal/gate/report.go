@@ -7,17 +7,22 @@ import (
 	"strings"
 
 	"cordon/config"
+	"cordon/internal/approval"
+	"cordon/internal/base/fault"
 	"cordon/internal/base/printable"
-	"cordon/internal/cli/exit"
+	"cordon/internal/inspect"
 	"cordon/internal/skill/registry"
 	"cordon/runtime"
 )
 
 const maxDenialsShown = 10
 
+// usageStatus is how a guest says that its arguments are wrong.
+const usageStatus = 2
+
 // Report is how a call went. Its texts hold a skill's own words.
 type Report struct {
-	// Err carries the exit code.
+	// Err has a kind of package fault.
 	Err error
 	// Touched says in a few words what was read, changed, contacted and run.
 	Touched string
@@ -45,28 +50,28 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 	} else if denial, ok := errors.AsType[*runtime.DeniedError](err); ok {
 		s.denials.add(denial.Decision)
 	}
-	r := Report{Touched: s.touched(), Changed: summary(s.written.items, s.written.more)}
-	switch code := exit.Code(err); {
+	r := Report{Touched: s.touched(), Changed: approval.Summary(s.written.items, s.written.more)}
+	switch {
 	case err == nil && status == 0:
 		if len(s.denials.items) > 0 {
 			r.Refused = s.explainDenials(false)
 		}
-	case code != exit.OK && code != exit.Failed: // the skill did not load, or was cancelled
+	case err != nil && fault.Of(err) != fault.Other: // the skill did not load, or was cancelled
 		r.Err = err
 	case errors.As(err, new(*runtime.ModuleError)):
-		r.Err = exit.With(exit.Usage, err)
+		r.Err = fault.With(fault.Invalid, err)
 	case s.limit != nil:
-		r.Err = exit.Errorf(exit.Limit, "%s was %w%s", skill.Name, s.limit, s.limitAdvice())
+		r.Err = fault.Errorf(fault.Limit, "%s was %w%s", skill.Name, s.limit, s.limitAdvice())
 	case len(s.denials.items) > 0:
 		text := s.explainDenials(true)
 		if err != nil && !errors.As(err, new(*runtime.DeniedError)) {
 			text += "\nThen: " + err.Error()
 		}
-		r.Err = exit.With(exit.Denied, errors.New(text))
+		r.Err = fault.With(fault.Denied, errors.New(text))
 	case err != nil:
 		r.Err = err
-	case status == exit.Usage && len(skill.Params()) > 0: // a plain WASI program may mean anything by 2
-		r.Err = exit.With(exit.Usage, &StatusError{skill.Name, status})
+	case status == usageStatus && len(skill.Params()) > 0: // a plain WASI program may mean anything by 2
+		r.Err = fault.With(fault.Invalid, &StatusError{skill.Name, status})
 	default:
 		r.Err = &StatusError{skill.Name, status}
 	}
@@ -77,7 +82,7 @@ func (s *supervisor) touched() string {
 	var parts []string
 	add := func(verb string, things tally[string]) {
 		if len(things.items) > 0 {
-			parts = append(parts, verb+" "+summary(things.items, things.more))
+			parts = append(parts, verb+" "+approval.Summary(things.items, things.more))
 		}
 	}
 	add("changed", s.written)
@@ -95,7 +100,7 @@ func (s *supervisor) explainDenials(withRemedies bool) string {
 	hidden := max(0, len(s.denials.items)-maxDenialsShown)
 	for _, denial := range s.denials.items[hidden:] {
 		lines = append(lines, printable.Line(denial.String()))
-		if remedy := Remedy(s.gate.catalog, denial); withRemedies && remedy != "" && !slices.Contains(lines, remedy) {
+		if remedy := inspect.New(s.gate.catalog).Remedy(denial); withRemedies && remedy != "" && !slices.Contains(lines, remedy) {
 			lines = append(lines, remedy)
 		}
 	}

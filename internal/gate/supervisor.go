@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"cordon/config"
+	"cordon/internal/approval"
 	"cordon/internal/audit"
-	"cordon/internal/cli/exit"
 	"cordon/runtime"
 	"cordon/runtime/rights"
 )
@@ -24,18 +24,26 @@ type supervisor struct {
 	gate     *Gate
 	settings config.Skill
 	stop     context.CancelCauseFunc
-	// once holds what was approved for this call, so that a redirect within a
-	// host is not asked about again.
-	once answers
+	consent  *approval.Consent
 
 	mu                             sync.Mutex
 	read, written, hosts, commands tally[string]
 	denials                        tally[rights.Decision]
 	approvals                      tally[audit.Approval]
 	limit                          *runtime.LimitError
-	// tripped marks the flow rules that this call is known to have set off.
-	tripped []bool
+	// setOff marks the flow rules that this call is known to have set off.
+	setOff []bool
 }
+
+func (g *Gate) newSupervisor(caller Caller, skill string, stop context.CancelCauseFunc) *supervisor {
+	cfg := g.catalog.Config
+	return &supervisor{Caller: caller, gate: g, settings: cfg.Skill(skill), stop: stop, consent: &approval.Consent{
+		Config: cfg, Person: caller.Person, AskedBy: askerNames[caller.Asker], Yes: g.options.Yes,
+		Conversation: &caller.Scope.answers, Saved: g.saved, Warn: g.options.Warn,
+	}}
+}
+
+var askerNames = map[audit.Asker]string{audit.Person: "you", audit.Model: "the model", audit.MCP: "the MCP client"}
 
 // tally keeps the first distinct items and counts the others.
 type tally[T comparable] struct {
@@ -84,12 +92,12 @@ func host(address string) string {
 // noteRead sets off the flow rules that match name. If that cannot be saved, a
 // resumed conversation would not know of it, so the call stops.
 func (s *supervisor) noteRead(name string) {
-	if s.tripped == nil {
-		s.tripped = make([]bool, len(s.gate.flows))
+	if s.setOff == nil {
+		s.setOff = make([]bool, len(s.gate.flows))
 	}
 	for i, f := range s.gate.flows {
-		if !s.tripped[i] && f.matches(name) {
-			s.tripped[i] = true
+		if !s.setOff[i] && f.matches(name) {
+			s.setOff[i] = true
 			if err := s.Scope.Conversation.MarkRead(f.key, name); err != nil {
 				s.stop(fmt.Errorf("cannot record what was read: %w", err))
 			}
@@ -101,7 +109,7 @@ func (s *supervisor) record(outcome error) audit.Record {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := audit.Record{
-		Kind: audit.Call, Exit: exit.Code(outcome), Approvals: s.approvals.items,
+		Kind: audit.Call, Outcome: outcome, Approvals: s.approvals.items,
 		Read: s.read.items, Written: s.written.items, Hosts: s.hosts.items, Commands: s.commands.items,
 		More: audit.More{
 			Read: s.read.more, Written: s.written.more, Hosts: s.hosts.more, Commands: s.commands.more,

@@ -18,6 +18,11 @@ type warmUp struct {
 	begin            sync.Once
 }
 
+func (w *warmUp) markCompiling() (done func()) {
+	w.begin.Do(func() { close(w.compiling) })
+	return nil
+}
+
 // WarmBuiltIns returns a function that makes each built-in module ready, those
 // of the file skills first. It may run beside other methods. A failure will
 // show at the first call, so it is dropped here.
@@ -31,41 +36,32 @@ func (g *Gate) WarmBuiltIns() func(context.Context) {
 		if err != nil {
 			continue
 		}
-		module.Name = module.Digest // which is how onCompile knows a warm-up
 		w := &warmUp{module: module, limits: g.limits(skill), compiling: make(chan struct{}), ended: make(chan struct{})}
-		if _, seen := g.warmUps.LoadOrStore(module.Digest, w); !seen {
+		w.module.OnCompile = w.markCompiling
+		if _, seen := g.modules.warmUps.LoadOrStore(module.Digest, w); !seen {
 			queue = append(queue, w)
 		}
 	}
-	rt := g.runtime
+	m := g.modules
 	return func(ctx context.Context) {
 		for _, w := range queue {
-			_ = rt.Warm(ctx, w.module, w.limits)
-			g.warmUps.Delete(w.module.Digest)
+			_ = m.runtime.Warm(ctx, w.module, w.limits)
+			m.warmUps.Delete(w.module.Digest)
 			close(w.ended)
 		}
 	}
 }
 
-func (g *Gate) findWarmUp(digest string) *warmUp {
-	found, _ := g.warmUps.Load(digest)
+func (m *modules) findWarmUp(digest string) *warmUp {
+	found, _ := m.warmUps.Load(digest)
 	w, _ := found.(*warmUp)
 	return w
 }
 
-func (g *Gate) onCompile(name string) (done func()) {
-	if w := g.findWarmUp(name); w != nil {
-		w.begin.Do(func() { close(w.compiling) })
-	} else if g.options.OnCompile != nil {
-		return g.options.OnCompile(name)
-	}
-	return func() {}
-}
-
 // watchWarmUp tells OnCompile, until stop, if a warm-up is compiling the module that skill needs.
-func (g *Gate) watchWarmUp(skill, digest string) (stop func()) {
-	w := g.findWarmUp(digest)
-	if w == nil || g.options.OnCompile == nil {
+func (m *modules) watchWarmUp(skill, digest string) (stop func()) {
+	w := m.findWarmUp(digest)
+	if w == nil || m.onCompile == nil {
 		return func() {}
 	}
 	stopping := make(chan struct{})
@@ -76,7 +72,7 @@ func (g *Gate) watchWarmUp(skill, digest string) (stop func()) {
 		case <-stopping:
 			return
 		}
-		defer g.options.OnCompile(skill)()
+		defer m.onCompile(skill)()
 		select {
 		case <-w.ended:
 		case <-stopping:

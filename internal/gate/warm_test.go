@@ -6,12 +6,10 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"cordon/internal/terminal"
 )
 
 func TestAWarmUpIsShownOnlyToTheCallThatWaitsForIt(t *testing.T) {
-	f := newFixture(t, "", false, terminal.No)
+	f := newFixture(t, "", false, approval.No)
 	skill := f.gate.catalog.Skills.Get("file.list")
 	module, err := skill.Module()
 	if err != nil {
@@ -19,13 +17,13 @@ func TestAWarmUpIsShownOnlyToTheCallThatWaitsForIt(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	var events []string
-	f.gate.options.OnCompile = func(name string) func() {
+	f.gate.modules.onCompile = func(name string) func() {
 		events = append(events, name)
 		cancel()
 		return func() { events = append(events, "done") }
 	}
 	warm := f.gate.WarmBuiltIns()
-	w := f.gate.findWarmUp(module.Digest)
+	w := f.gate.modules.findWarmUp(module.Digest)
 	var warming sync.WaitGroup
 	warming.Go(func() { warm(ctx) })
 	select {

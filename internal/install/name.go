@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"cordon/config"
-	"cordon/internal/agent"
 	"cordon/internal/skill/builtin"
 	"cordon/internal/skill/skilldoc"
+	"cordon/internal/skill/toolname"
 )
 
 const maxNameLength = 64
@@ -32,7 +32,7 @@ func checkName(cfg *config.Config, name string, taken []string) error {
 
 func ownerOf(cfg *config.Config, name string, taken []string) string {
 	// To a model, file_read is file.read.
-	same := func(other string) bool { return agent.ToolName(strings.ToLower(other)) == agent.ToolName(name) }
+	same := func(other string) bool { return toolname.Of(strings.ToLower(other)) == toolname.Of(name) }
 	for _, skill := range builtin.Skills() {
 		if same(skill.Name) {
 			return "the built-in skill " + skill.Name
@@ -54,7 +54,7 @@ func ownerOf(cfg *config.Config, name string, taken []string) string {
 	if alias, ok := cfg.Aliases[name]; ok {
 		return "the alias at " + alias.Origin
 	}
-	if slices.ContainsFunc(taken, same) || agent.CheckNames([]string{name}) != nil {
+	if slices.ContainsFunc(taken, same) || toolname.Check([]string{name}) != nil {
 		return "another skill or a command of Cordon's"
 	}
 	return ""

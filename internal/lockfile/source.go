@@ -12,8 +12,8 @@ import (
 	"strings"
 	"unicode"
 
+	"cordon/internal/base/fault"
 	"cordon/internal/base/hostpath"
-	"cordon/internal/cli/exit"
 )
 
 type SourceKind int
@@ -40,7 +40,7 @@ func ParseSource(text string) (Source, error) {
 	source, err := readSource(text)
 	if err != nil {
 		// The text is not repeated: it may hold a password.
-		return Source{}, exit.Errorf(exit.Usage, "invalid source: %w", err)
+		return Source{}, fault.Errorf(fault.Invalid, "invalid source: %w", err)
 	}
 	return source, nil
 }

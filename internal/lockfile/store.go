@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"cordon/config"
-	"cordon/internal/cli/exit"
+	"cordon/internal/base/fault"
 	"cordon/internal/skill/bundle"
 )
 
 // ErrUnverified marks a skill whose content is not known to be what agent.lock pins.
-var ErrUnverified = exit.Errorf(exit.Denied, "not verified")
+var ErrUnverified = fault.Errorf(fault.Denied, "not verified")
 
 // Store keeps fetched skills, each in a folder named by the digest of its content.
 type Store struct {

@@ -41,7 +41,7 @@ func (s *Session) Complete(before string) (from int, candidates []terminal.Candi
 	from = wordStart(before)
 	c := &completions{word: before[from:]}
 	head := strings.TrimSpace(before[:from])
-	d := s.catalog().Route(head)
+	d := s.Catalog.Route(head)
 	name := strings.TrimLeft(c.word, "~～〜") // as the router reads them
 	switch {
 	case head == "" && (name != c.word || name == "") && !strings.HasPrefix(name, "/"):
@@ -53,7 +53,7 @@ func (s *Session) Complete(before string) (from int, candidates []terminal.Candi
 		}
 	case d.Branch == router.BranchMeta:
 		s.completeMeta(c, d.Name)
-	case d.Branch == router.BranchSkill && s.completeParams(c, s.catalog().Skills.Get(d.Name), d.Args):
+	case d.Branch == router.BranchSkill && s.completeParams(c, s.Catalog.Skills.Get(d.Name), d.Args):
 	default:
 		s.completePaths(c)
 	}
@@ -76,7 +76,7 @@ func wordStart(text string) int {
 func (s *Session) completeNames(c *completions, prefix string) {
 	cfg := s.config()
 	for _, name := range slices.Sorted(maps.Keys(cfg.Routes)) {
-		if skill := s.catalog().Skills.Get(cfg.Routes[name].Skill); skill != nil {
+		if skill := s.Catalog.Skills.Get(cfg.Routes[name].Skill); skill != nil {
 			c.add(prefix+name, skill.Description)
 		}
 	}
@@ -86,17 +86,17 @@ func (s *Session) completeNames(c *completions, prefix string) {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Aliases)) {
 		c.add(prefix+name, "alias for "+cfg.Aliases[name].Target)
 	}
-	for _, skill := range s.catalog().Skills.All {
+	for _, skill := range s.Catalog.Skills.All {
 		c.add(prefix+skill.Name, skill.Description)
 	}
 }
 
 func (s *Session) completeCommands(c *completions) {
-	for _, name := range s.catalog().Commands.Names() {
+	for _, name := range s.Catalog.Commands.Names() {
 		if !c.wants("/" + name) {
 			continue
 		}
-		if command, err := s.catalog().Commands.Get(name); err == nil {
+		if command, err := s.Catalog.Commands.Get(name); err == nil {
 			c.add("/"+name, strings.TrimSpace(command.ArgumentHint+" "+command.Description))
 		}
 	}
@@ -147,7 +147,7 @@ func (s *Session) completeParams(c *completions, skill *registry.Skill, given []
 
 func (s *Session) completePaths(c *completions) {
 	dir, start := path.Split(strings.TrimPrefix(c.word, `"`))
-	folder := hostpath.Absolute(s.config().Workspace, s.catalog().Place.Name(dir+"."))
+	folder := hostpath.Absolute(s.config().Workspace, s.Catalog.Place.Name(dir+"."))
 	entries, _ := os.ReadDir(folder) // a folder that is not there has no completions
 	for _, entry := range entries {
 		name := entry.Name()

@@ -35,7 +35,7 @@ type Candidate struct {
 }
 
 // Explain routes a line and runs nothing.
-func Explain(ctx context.Context, c *catalog.Catalog, line string, warn func(string)) (Explanation, error) {
+func Explain(ctx context.Context, c *catalog.Catalog, ranker *Ranker, line string, warn func(string)) (Explanation, error) {
 	d := c.Route(line)
 	e := Explanation{
 		Branch: d.Branch, Name: d.Name, Confident: d.Branch == router.BranchMeta || d.Branch == router.BranchSkill, Candidates: []Candidate{},
@@ -44,7 +44,8 @@ func Explain(ctx context.Context, c *catalog.Catalog, line string, warn func(str
 	switch d.Branch {
 	case router.BranchSkill:
 		var err error
-		if e.Prompt = d.FollowUp; c.Skills.Get(d.Name).IsInstructions() {
+		e.Prompt = d.FollowUp
+		if c.Skills.Get(d.Name).IsInstructions() {
 			e.Prompt, err = instructionPrompt(c.Skills.Get(d.Name), d.RawArgs)
 		}
 		return e, err
@@ -59,7 +60,7 @@ func Explain(ctx context.Context, c *catalog.Catalog, line string, warn func(str
 	default:
 		return e, nil
 	}
-	ranking := c.Rank(ctx, e.Prompt, warn)
+	ranking := ranker.rank(ctx, e.Prompt, warn)
 	e.Confident = ranking.Confident
 	for _, candidate := range ranking.Candidates {
 		e.Candidates = append(e.Candidates, Candidate{candidate.Name, candidate.Score, candidate.Why()})
@@ -116,14 +117,14 @@ func (in *input) route(ctx context.Context) error {
 	if len(in.Args) == 0 {
 		return exit.Errorf(exit.Usage, "usage: ~route SKILL, or ~route LINE")
 	}
-	if skill, err := in.catalog().Find(in.RawArgs); err == nil {
+	if skill, err := in.Catalog.Find(in.RawArgs); err == nil {
 		return in.routesTo(skill)
 	}
 	line := in.RawArgs
 	if len(in.Args) == 1 {
 		line = in.Args[0] // without its quotes
 	}
-	explanation, err := Explain(ctx, in.catalog(), line, in.Terminal.Warn)
+	explanation, err := Explain(ctx, in.Catalog, in.ranker, line, in.Terminal.Warn)
 	if err != nil {
 		return err
 	}
@@ -131,7 +132,7 @@ func (in *input) route(ctx context.Context) error {
 }
 
 func (in *input) routesTo(skill *registry.Skill) error {
-	c, rows := in.catalog(), table{}
+	c, rows := in.Catalog, table{}
 	rows.heading(skill.Name + ": " + firstSentence(skill.Description))
 	rows.add("~"+skill.Name, "its own name")
 	addWords := func(keywords, examples []string) {

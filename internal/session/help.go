@@ -31,14 +31,14 @@ var builtInDomains = []string{"files", "process", "information", metaDomain}
 
 // domains returns the skills by domain, and the domains in order.
 func (s *Session) domains() (map[string][]*registry.Skill, []string) {
-	return byDomain(s.catalog().Skills.All)
+	return byDomain(s.Catalog.Skills.All)
 }
 
 // helpSkills leaves out the discovered code skills after the first few, since
 // only its manifest tells a skill's domain.
 func (s *Session) helpSkills() (skills []*registry.Skill, leftOut int) {
 	found := 0
-	skills = slices.DeleteFunc(slices.Clone(s.catalog().Skills.All), func(skill *registry.Skill) bool {
+	skills = slices.DeleteFunc(slices.Clone(s.Catalog.Skills.All), func(skill *registry.Skill) bool {
 		if skill.Source != registry.Discovered || !skill.IsCode {
 			return false
 		}
@@ -70,7 +70,7 @@ func (in *input) help() error {
 	if len(in.Args) > 0 {
 		return in.helpOn(in.Args[0])
 	}
-	c, rows := in.catalog(), table{}
+	c, rows := in.Catalog, table{}
 	listed, leftOut := in.helpSkills()
 	groups, order := byDomain(listed)
 	for _, domain := range order {
@@ -121,12 +121,12 @@ func firstSentence(text string) string {
 }
 
 func (in *input) addCommands(rows *table) {
-	names := in.catalog().Commands.Names()
+	names := in.Catalog.Commands.Names()
 	if len(names) > 0 {
 		rows.heading("commands")
 	}
 	for _, name := range names[:min(len(names), maxInHelp)] {
-		if command, err := in.catalog().Commands.Get(name); err != nil {
+		if command, err := in.Catalog.Commands.Get(name); err != nil {
 			rows.add("/"+name, err.Error())
 		} else {
 			rows.add(strings.TrimSpace("/"+name+" "+command.ArgumentHint), firstSentence(command.Description))
@@ -157,11 +157,11 @@ func (in *input) overview() string {
 			}
 		}
 		for _, skill := range groups[domain] {
-			names = append(names, "~"+in.catalog().ShortName(skill.Name))
+			names = append(names, "~"+in.Catalog.ShortName(skill.Name))
 		}
 		add(domain, names)
 	}
-	commands := in.catalog().Commands.Names()
+	commands := in.Catalog.Commands.Names()
 	for i := range commands {
 		commands[i] = "/" + commands[i]
 	}
@@ -171,19 +171,19 @@ func (in *input) overview() string {
 
 // lookUp routes a name that may lack its prefix.
 func (s *Session) lookUp(name string) router.Decision {
-	decision := s.catalog().Route(name)
+	decision := s.Catalog.Route(name)
 	if decision.Branch != router.BranchPrompt {
 		return decision
 	}
-	decision = s.catalog().Route("~" + name)
-	if macro := s.catalog().Route("/" + name); decision.Branch == router.BranchUnknown && macro.Branch == router.BranchMacro {
+	decision = s.Catalog.Route("~" + name)
+	if macro := s.Catalog.Route("/" + name); decision.Branch == router.BranchUnknown && macro.Branch == router.BranchMacro {
 		return macro
 	}
 	return decision
 }
 
 func (in *input) helpOn(name string) error {
-	c, decision := in.catalog(), in.lookUp(name)
+	c, decision := in.Catalog, in.lookUp(name)
 	switch decision.Branch {
 	case router.BranchMeta:
 		meta := catalog.Metas[slices.IndexFunc(catalog.Metas, func(m catalog.Meta) bool { return m.Name == decision.Name })]
@@ -219,7 +219,7 @@ func (in *input) skills() error {
 		rows.heading(domain)
 		for _, skill := range groups[domain] {
 			label := skill.Name
-			if short := in.catalog().ShortName(label); short != label {
+			if short := in.Catalog.ShortName(label); short != label {
 				label += " (~" + short + ")"
 			}
 			rows.add(label, firstSentence(skill.Description))

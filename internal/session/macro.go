@@ -11,17 +11,17 @@ import (
 )
 
 func (in *input) macro(ctx context.Context) error {
-	command, err := in.catalog().Commands.Get(in.Name)
+	command, err := in.Catalog.Commands.Get(in.Name)
 	if err != nil {
 		return exit.With(exit.Usage, err)
 	}
 	t := turn{prompt: command.Expand(in.RawArgs), expansion: true}
-	if _, err := in.catalog().Agent(command.Agent); err == nil {
+	if _, err := in.Catalog.Agent(command.Agent); err == nil {
 		t.agent = command.Agent
 	} else if command.Agent != "" {
 		in.Terminal.Warn(fmt.Sprintf("%s: %v. The usual agent takes the turn.", command.Path, err))
 	}
-	if _, err := in.catalog().Model(command.Model); err == nil {
+	if _, err := in.Catalog.Model(command.Model); err == nil {
 		t.model = command.Model
 	} else if command.Model != "" {
 		in.Terminal.Warn(fmt.Sprintf("%s: %v. The default model takes the turn.", command.Path, err))

@@ -53,7 +53,7 @@ func (in *input) meta(ctx context.Context) error {
 
 func (in *input) switchModel() error {
 	if len(in.Args) > 0 {
-		m, err := in.catalog().Model(in.Args[0])
+		m, err := in.Catalog.Model(in.Args[0])
 		if err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (in *input) status() error {
 
 // Counts says how many skills and commands there are.
 func (s *Session) Counts() string {
-	return count(len(s.catalog().Skills.All), "skill") + ", " + count(len(s.catalog().Commands.Names()), "command")
+	return count(len(s.Catalog.Skills.All), "skill") + ", " + count(len(s.Catalog.Commands.Names()), "command")
 }
 
 func count(n int, thing string) string {
@@ -136,8 +136,8 @@ func (in *input) again(ctx context.Context) error {
 		return exit.Errorf(exit.Usage, "there is nothing to repeat yet; ~again repeats the last skill, command or prompt")
 	}
 	if in.RawArgs != "" {
-		if in.catalog().Route(line).Branch != router.BranchPrompt {
-			line, _ = cutName(line)
+		if earlier := in.Catalog.Route(line); earlier.Branch != router.BranchPrompt {
+			line = earlier.Typed
 		}
 		line += " " + in.RawArgs
 	}
@@ -162,6 +162,7 @@ func (in *input) reload(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("nothing was reloaded, and the earlier configuration stays in effect:\n%w", err)
 	}
+	in.Catalog, in.ranker = c, NewRanker(c)
 	in.Gate.Use(c)
 	// A skill's name or a path may now mean something other than what was approved.
 	in.scope = gate.NewScope(in.scope.Conversation)
@@ -172,13 +173,13 @@ func (in *input) reload(ctx context.Context) error {
 // WarnOfProblems tells of what failed to load. It reads every skill and command.
 func (s *Session) WarnOfProblems() {
 	const most = 10
-	problems := s.catalog().Problems()
-	for _, skill := range s.catalog().Skills.All {
+	problems := s.Catalog.Problems()
+	for _, skill := range s.Catalog.Skills.All {
 		if _, err := skill.Manifest(); err != nil {
 			problems = append(problems, err.Error())
 		}
 	}
-	_, broken := s.catalog().Commands.All()
+	_, broken := s.Catalog.Commands.All()
 	for _, warning := range broken {
 		problems = append(problems, warning.Error())
 	}

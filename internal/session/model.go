@@ -18,7 +18,7 @@ var (
 
 // choose takes the turn's names, else the session's, else the defaults.
 func (s *Session) choose(agentName, modelName string) (config.Agent, config.Model, error) {
-	chosen, err := s.catalog().Agent(cmp.Or(agentName, s.Agent, "default"))
+	chosen, err := s.Catalog.Agent(cmp.Or(agentName, s.Agent, "default"))
 	if err != nil {
 		return chosen, config.Model{}, err
 	}
@@ -26,7 +26,7 @@ func (s *Session) choose(agentName, modelName string) (config.Agent, config.Mode
 		modelName = cmp.Or(modelName, chosen.Model)
 	}
 	if modelName = cmp.Or(modelName, s.Model, chosen.Model); modelName != "" {
-		named, err := s.catalog().Model(modelName)
+		named, err := s.Catalog.Model(modelName)
 		return chosen, named, err
 	}
 	usual, ok := s.config().DefaultModel()

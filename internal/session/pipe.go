@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"cordon/internal/base/fault"
 	"cordon/internal/cli/exit"
 )
 
@@ -28,7 +29,7 @@ func (p pipe) Write(data []byte) (int, error) {
 	n, err := p.Writer.Write(data)
 	if errors.Is(err, syscall.EPIPE) {
 		p.session.ended = true
-		err = exit.Shown(exit.With(exit.ClosedPipe, err))
+		err = exit.Shown(fault.With(fault.OutputClosed, err))
 	}
 	return n, err
 }

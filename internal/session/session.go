@@ -11,6 +11,7 @@ import (
 
 	"cordon/config"
 	"cordon/internal/agent/conversation"
+	"cordon/internal/approval"
 	"cordon/internal/audit"
 	"cordon/internal/catalog"
 	"cordon/internal/cli/exit"
@@ -23,7 +24,9 @@ import (
 // Options configure a Session.
 type Options struct {
 	Terminal *terminal.Terminal
-	Gate     *gate.Gate
+	// Catalog is the one that Gate uses. ~reload replaces it in both.
+	Catalog *catalog.Catalog
+	Gate    *gate.Gate
 	// Conversation is the one to go on with, or nil. The session closes it.
 	Conversation *conversation.Conversation
 	// Reload serves ~reload.
@@ -40,6 +43,7 @@ type Options struct {
 type Session struct {
 	Options
 	scope     *gate.Scope
+	ranker    *Ranker
 	providers map[config.Model]model.Provider
 	// last is the input that ~again repeats.
 	last  string
@@ -48,7 +52,7 @@ type Session struct {
 
 // New checks the options' names. Close the result.
 func New(options Options) (*Session, error) {
-	s := &Session{Options: options, providers: map[config.Model]model.Provider{}}
+	s := &Session{Options: options, ranker: NewRanker(options.Catalog), providers: map[config.Model]model.Provider{}}
 	if _, _, err := s.choose("", ""); exit.Code(err) == exit.Usage { // having no model is no mistake
 		return nil, err
 	}
@@ -59,15 +63,14 @@ func New(options Options) (*Session, error) {
 	return s, nil
 }
 
-func (s *Session) catalog() *catalog.Catalog { return s.Gate.Catalog() }
-func (s *Session) config() *config.Config    { return s.catalog().Config }
-func (s *Session) saves() bool               { return !s.NoSave && s.config().SaveConversations }
+func (s *Session) config() *config.Config { return s.Catalog.Config }
+func (s *Session) saves() bool            { return !s.NoSave && s.config().SaveConversations }
 
 func (s *Session) newConversation() *conversation.Conversation {
 	if !s.saves() {
 		return conversation.Unsaved()
 	}
-	return conversation.New(s.catalog().Dirs.State, s.config().Workspace)
+	return conversation.New(s.Catalog.Dirs.State, s.config().Workspace)
 }
 
 // Close ends the conversation.
@@ -96,7 +99,6 @@ type Result struct {
 type input struct {
 	*Session
 	router.Decision
-	line string
 	// data is what was piped in, or nil.
 	data     io.Reader
 	captured bytes.Buffer
@@ -130,7 +132,7 @@ func (s *Session) handle(ctx context.Context, data io.Reader, do func(context.Co
 }
 
 func (in *input) dispatch(ctx context.Context, line string) error {
-	in.line, in.Decision = line, in.catalog().Route(line)
+	in.Decision = in.Catalog.Route(line)
 	if in.Branch != router.BranchMeta && in.Branch != router.BranchUnknown {
 		in.last = line
 	}
@@ -156,10 +158,10 @@ func (in *input) logRoute(names ...string) {
 }
 
 func (in *input) unknown() error {
-	if err := in.catalog().Disabled(in.Name); err != nil {
+	if err := in.Catalog.Disabled(in.Name); err != nil {
 		return err
 	}
-	typed := strings.Fields(in.line)[0]
+	typed := in.Typed
 	if len(in.Via) > 0 {
 		return exit.Errorf(exit.Usage, "%s leads nowhere (through %s); `cordon check` says why", typed, strings.Join(in.Via, ", "))
 	}
@@ -189,8 +191,8 @@ func (in *input) print(text string) error {
 }
 
 // Approve makes Ctrl-C in a form cancel the whole input, as it does elsewhere.
-func (in *input) Approve(ctx context.Context, approval terminal.Approval) (terminal.Choice, error) {
-	choice, err := in.Terminal.Approve(ctx, approval)
+func (in *input) Approve(ctx context.Context, question approval.Question) (approval.Choice, error) {
+	choice, err := in.Terminal.Approve(ctx, question)
 	if errors.Is(err, terminal.ErrInterrupted) {
 		in.cancel()
 	}

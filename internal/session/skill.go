@@ -11,7 +11,6 @@ import (
 	"cordon/internal/agent"
 	"cordon/internal/agent/tools"
 	"cordon/internal/audit"
-	"cordon/internal/base/words"
 	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
 	"cordon/internal/skill/registry"
@@ -22,7 +21,7 @@ import (
 func (s *Session) Run(ctx context.Context, name string, args []string, data io.Reader) Result {
 	return s.handle(ctx, data, func(ctx context.Context, in *input) error {
 		in.Branch, in.Name = router.BranchUnknown, name
-		skill, err := s.catalog().Find(name)
+		skill, err := s.Catalog.Find(name)
 		if err != nil {
 			return err
 		}
@@ -38,7 +37,7 @@ func (s *Session) Run(ctx context.Context, name string, args []string, data io.R
 }
 
 func (in *input) skill(ctx context.Context) error {
-	skill := in.catalog().Skills.Get(in.Name)
+	skill := in.Catalog.Skills.Get(in.Name)
 	if _, err := skill.Manifest(); err != nil {
 		return err
 	}
@@ -82,35 +81,23 @@ func instructionPrompt(skill *registry.Skill, request string) (string, error) {
 	return strings.TrimSpace(instructions + "\n\n" + request), err
 }
 
-// words marks the arguments that came from aliases, which stand first.
 func (in *input) words() []registry.Word {
-	_, rest := cutName(in.line)
-	typed, _ := words.Cut(rest)
 	all := make([]registry.Word, len(in.Args))
 	for i, arg := range in.Args {
-		all[i] = registry.Word{Text: arg, Quoted: in.Quoted[i], FromAlias: i < len(in.Args)-len(typed)}
+		all[i] = registry.Word{Text: arg, Quoted: in.Quoted[i], FromAlias: i < in.AliasArgs}
 	}
 	return all
 }
 
-// cutName splits a line after its first word.
-func cutName(line string) (name, rest string) {
-	line = strings.TrimSpace(line)
-	if fields := strings.Fields(line); len(fields) > 0 {
-		name = fields[0]
-	}
-	return name, strings.TrimSpace(line[len(name):])
-}
-
 func (in *input) call(ctx context.Context, skill *registry.Skill, typed []registry.Word, stdout io.Writer) error {
-	arguments, err := skill.Bind(typed, in.catalog().Place)
+	arguments, err := skill.Bind(typed, in.Catalog.Place)
 	if errors.Is(err, registry.ErrHelp) {
-		_, err = io.WriteString(stdout, skill.Help(in.catalog().ShortName(skill.Name)))
+		_, err = io.WriteString(stdout, skill.Help(in.Catalog.ShortName(skill.Name)))
 		return err
 	} else if err != nil {
 		return err
 	}
-	stderr, said := in.Terminal.Stderr(), &lastWords{}
+	stderr, said := in.Terminal.Stderr(), &stderrTail{}
 	stop := in.Terminal.Spinner(skill.Name)
 	restore := outliveClosedPipes()
 	report := in.Gate.Call(ctx, gate.Request{
@@ -134,10 +121,10 @@ func (in *input) call(ctx context.Context, skill *registry.Skill, typed []regist
 	return report.Err
 }
 
-// lastWords keeps the end of a skill's stderr, for a Result.
-type lastWords struct{ text []byte }
+// stderrTail keeps the end of a skill's stderr, for a Result.
+type stderrTail struct{ text []byte }
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *stderrTail) Write(p []byte) (int, error) {
 	const kept = 2048
 	w.text = append(w.text, p[max(0, len(p)-kept):]...)
 	w.text = w.text[max(0, len(w.text)-kept):]

@@ -12,6 +12,7 @@ import (
 	"cordon/internal/agent/tools"
 	"cordon/internal/audit"
 	"cordon/internal/base/textfile"
+	"cordon/internal/catalog/ranking"
 	"cordon/internal/cli/exit"
 	"cordon/router"
 )
@@ -37,12 +38,12 @@ func (in *input) turn(ctx context.Context, t turn) error {
 		in.Terminal.Note(fmt.Sprintf("Printing the text that a model would get, since %v.", err))
 		return in.print(t.prompt)
 	}
-	ranking := in.catalog().Rank(ctx, t.prompt, in.Terminal.Warn)
+	ranked := in.ranker.rank(ctx, t.prompt, in.Terminal.Warn)
 	if in.Branch == router.BranchPrompt {
-		in.logRoute(names(ranking)...)
+		in.logRoute(ranking.Names(ranked)...)
 	}
 	if err != nil {
-		return exit.Errorf(exit.Usage, "%w%s", err, in.withoutModel(ranking))
+		return exit.Errorf(exit.Usage, "%w%s", err, in.withoutModel(ranked))
 	}
 	if in.data != nil {
 		text, err := textfile.ReadFrom(in.data, maxDataBytes)
@@ -57,15 +58,15 @@ func (in *input) turn(ctx context.Context, t turn) error {
 		return err
 	}
 	var candidates []string
-	if ranking.Confident {
-		candidates = names(ranking)
+	if ranked.Confident {
+		candidates = ranking.Names(ranked)
 	}
-	set := tools.Set{Gate: in.Gate, Caller: in.caller(audit.Model), Agent: chosen, OnCall: in.showCall}
+	set := tools.Set{Catalog: in.Catalog, Find: in.ranker.find, Gate: in.Gate, Caller: in.caller(audit.Model), Agent: chosen, OnCall: in.showCall}
 	reply := &replyWriter{input: in}
 	answer, err := agent.Turn{
 		Provider: in.provider(m), Conversation: in.scope.Conversation, Instructions: instructions, Data: t.data,
-		Tools: set.Tools(names(ranking)), Candidates: candidates,
-		Find:     func(query string) []string { return names(in.catalog().RankOffline(query)) },
+		Tools: set.Tools(ranking.Names(ranked)), Candidates: candidates,
+		Find:     in.ranker.find,
 		MaxSteps: chosen.MaxSteps, MaxTokens: chosen.MaxTokens, ContextTokens: m.ContextTokens,
 		OnText: reply.add, OnRequest: reply.begin, OnNotice: in.Terminal.Note,
 	}.Run(ctx, t.prompt)
@@ -79,31 +80,23 @@ func (in *input) turn(ctx context.Context, t turn) error {
 	return cmp.Or(ctx.Err(), err)
 }
 
-func names(ranking router.Ranking) []string {
-	var names []string
-	for _, candidate := range ranking.Candidates {
-		names = append(names, candidate.Name)
-	}
-	return names
-}
-
 // withoutModel offers what the person could type instead. Nothing runs on a guess.
-func (in *input) withoutModel(ranking router.Ranking) string {
+func (in *input) withoutModel(ranked router.Ranking) string {
 	switch {
 	case in.Branch != router.BranchPrompt:
 		return ""
-	case !ranking.Confident:
+	case !ranked.Confident:
 		return "\nSkills work without one: ~skills lists them."
 	}
 	rows := table{}
-	for _, candidate := range ranking.Candidates[:min(3, len(ranking.Candidates))] {
-		rows.addSkill(in.catalog(), in.catalog().Skills.Get(candidate.Name))
+	for _, candidate := range ranked.Candidates[:min(3, len(ranked.Candidates))] {
+		rows.addSkill(in.Catalog, in.Catalog.Skills.Get(candidate.Name))
 	}
 	return "\nThese skills may fit, and work without one:\n" + rows.String(in.Terminal.Width()-2)
 }
 
 func (in *input) instructions(chosen config.Agent) (string, error) {
-	text, linked, err := in.catalog().Instructions()
+	text, linked, err := in.Catalog.Instructions()
 	if err != nil {
 		in.Terminal.Warn("AGENTS.md: " + err.Error())
 		return chosen.Instructions, nil

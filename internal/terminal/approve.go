@@ -6,52 +6,32 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/internal/approval"
 	"cordon/internal/base/printable"
 	"cordon/internal/terminal/style"
 )
 
-// Choice is the answer to an Approval.
-type Choice int
-
-// The choices, in the order in which they are shown.
-const (
-	No Choice = iota
-	Once
-	Conversation
-	Always
-)
-
-// Approval is something that a skill may do only if a person agrees.
-type Approval struct {
-	Skill   string
-	AskedBy string   // "you" or "the model"
-	Action  string   // completes "Allow SKILL to …?"
-	Detail  string   // the exact command or URL
-	Diff    string   // in unified format
-	Notes   []string // what else to know, such as "unconfined"
-	Offer   []Choice // besides No and Once, which are always offered
-	Rule    string   // what Always would save
-}
-
 // Approve shows all of a and asks about it. With an error the answer is No.
-func (t *Terminal) Approve(ctx context.Context, a Approval) (Choice, error) {
-	choices, labels := []Choice{No, Once}, []string{"No", "Yes, once"}
-	if slices.Contains(a.Offer, Conversation) {
-		choices, labels = append(choices, Conversation), append(labels, "Yes, for this conversation")
+func (t *Terminal) Approve(ctx context.Context, a approval.Question) (approval.Choice, error) {
+	choices, labels := []approval.Choice{approval.No, approval.Once}, []string{"No", "Yes, once"}
+	if slices.Contains(a.Offer, approval.Conversation) {
+		choices, labels = append(choices, approval.Conversation), append(labels, "Yes, for this conversation")
 	}
 	box := t.newBox()
 	box.prose(style.Bold, fmt.Sprintf("%s wants to %s", a.Skill, a.Action))
 	box.prose(0, "Asked by "+a.AskedBy)
-	box.quote(a.Detail, func(string) style.Style { return 0 })
+	for _, line := range a.Detail {
+		box.quoteLine(line, 0)
+	}
 	box.quote(a.Diff, diffStyle)
 	for _, note := range a.Notes {
 		box.prose(style.Bold|style.Yellow, "! "+note)
 	}
-	if slices.Contains(a.Offer, Always) {
-		choices, labels = append(choices, Always), append(labels, "Yes, always")
+	if slices.Contains(a.Offer, approval.Always) {
+		choices, labels = append(choices, approval.Always), append(labels, "Yes, always")
 		if a.Rule != "" {
 			box.prose(0, `"Always" saves:`)
-			box.quote(a.Rule, func(string) style.Style { return style.Faint })
+			box.quoteLine(a.Rule, style.Faint)
 		}
 	}
 	index, err := t.decide(ctx, box, fmt.Sprintf("Allow %s to %s?", a.Skill, a.Action), labels)
@@ -124,11 +104,15 @@ func (b *box) prose(s style.Style, text string) {
 // continues a line has a margin of its own.
 func (b *box) quote(text string, styleOf func(line string) style.Style) {
 	for line := range strings.Lines(text) {
-		line = printable.Line(style.ExpandTabs(strings.TrimSuffix(line, "\n")))
-		margin := "| "
-		for _, row := range style.Chop(line, b.width-len(margin)) {
-			b.row(margin, b.palette.Paint(styleOf(line), row))
-			margin = ": "
-		}
+		b.quoteLine(strings.TrimSuffix(line, "\n"), styleOf(line))
+	}
+}
+
+// quoteLine keeps text to one line, even if it holds a newline.
+func (b *box) quoteLine(text string, s style.Style) {
+	margin := "| "
+	for _, row := range style.Chop(printable.Line(style.ExpandTabs(text)), b.width-len(margin)) {
+		b.row(margin, b.palette.Paint(s, row))
+		margin = ": "
 	}
 }

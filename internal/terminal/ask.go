@@ -11,6 +11,7 @@ import (
 
 	"github.com/charmbracelet/huh"
 
+	"cordon/internal/approval"
 	"cordon/internal/base/printable"
 	"cordon/internal/terminal/style"
 	"cordon/internal/terminal/tty"
@@ -19,7 +20,7 @@ import (
 // ask gives the keyboard and the screen to questions alone.
 func (t *Terminal) ask(ctx context.Context, questions func(context.Context) error) error {
 	if !t.CanAsk() {
-		return ErrNoTerminal
+		return approval.ErrNobodyToAsk
 	}
 	ctx, done, err := t.takeTurn(ctx)
 	if err != nil {

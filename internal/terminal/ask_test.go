@@ -13,14 +13,14 @@ import (
 
 const up, down, enter = ptytest.Up, ptytest.Down, ptytest.Enter
 
-var edit = Approval{
-	Skill: "file.edit", AskedBy: "the model", Action: "change a.txt", Detail: "modify a.txt", Diff: "@@ -1 +1 @@\n-old\r\n+new\n",
-	Notes: []string{"Take care."}, Offer: []Choice{Conversation, Always}, Rule: "any change to a.txt",
+var edit = approval.Question{
+	Skill: "file.edit", AskedBy: "the model", Action: "change a.txt", Detail: []string{"modify a.txt"}, Diff: "@@ -1 +1 @@\n-old\r\n+new\n",
+	Notes: []string{"Take care."}, Offer: []approval.Choice{approval.Conversation, approval.Always}, Rule: "any change to a.txt",
 }
 
 // approve returns once the question takes keys.
-func (w window) approve(ctx context.Context, a Approval) func() (Choice, error) {
-	answer := start(func() (Choice, error) { return w.Approve(ctx, a) })
+func (w window) approve(ctx context.Context, a approval.Question) func() (approval.Choice, error) {
+	answer := start(func() (approval.Choice, error) { return w.Approve(ctx, a) })
 	w.expectQuestion()
 	return answer
 }
@@ -56,26 +56,26 @@ Allow file.edit to change a.txt? Yes, once`
 func TestAnswers(t *testing.T) {
 	for _, c := range []struct {
 		name, term, keys string
-		offer            []Choice
-		want             Choice
+		offer            []approval.Choice
+		want             approval.Choice
 		err              error
 	}{
-		{"default", "xterm", enter, edit.Offer, No, nil},
-		{"conversation", "xterm", down + down + down + up + enter, edit.Offer, Conversation, nil},
-		{"always", "xterm", down + down + down + enter, edit.Offer, Always, nil},
-		{"always alone", "xterm", down + down + enter, []Choice{Always}, Always, nil},
-		{"not offered", "xterm", down + down + enter, nil, No, nil},
-		{"keys after Enter", "xterm", enter + down + enter, edit.Offer, No, nil},
-		{"typing", "xterm", "yes, jG" + enter, edit.Offer, No, nil},
-		{"recalling a line", "xterm", up + enter, edit.Offer, No, nil},
-		{"going to a line's end", "xterm", "\x1b[F" + enter, edit.Offer, No, nil},
-		{"pasting", "xterm", ptytest.Paste(down+"\n") + enter, edit.Offer, No, nil},
-		{"Ctrl-C", "xterm", down + ptytest.CtrlC, edit.Offer, No, ErrInterrupted},
-		{"Esc", "xterm", down + ptytest.Esc, edit.Offer, No, ErrInterrupted},
-		{"plain default", "dumb", enter, edit.Offer, No, nil},
-		{"plain, asked again", "dumb", "yes\r5\r 3\r", edit.Offer, Conversation, nil},
-		{"plain, not offered", "dumb", "4\r\r", nil, No, nil},
-		{"plain Ctrl-D", "dumb", ptytest.CtrlD, edit.Offer, No, ErrInterrupted},
+		{"default", "xterm", enter, edit.Offer, approval.No, nil},
+		{"conversation", "xterm", down + down + down + up + enter, edit.Offer, approval.Conversation, nil},
+		{"always", "xterm", down + down + down + enter, edit.Offer, approval.Always, nil},
+		{"always alone", "xterm", down + down + enter, []approval.Choice{approval.Always}, approval.Always, nil},
+		{"not offered", "xterm", down + down + enter, nil, approval.No, nil},
+		{"keys after Enter", "xterm", enter + down + enter, edit.Offer, approval.No, nil},
+		{"typing", "xterm", "yes, jG" + enter, edit.Offer, approval.No, nil},
+		{"recalling a line", "xterm", up + enter, edit.Offer, approval.No, nil},
+		{"going to a line's end", "xterm", "\x1b[F" + enter, edit.Offer, approval.No, nil},
+		{"pasting", "xterm", ptytest.Paste(down+"\n") + enter, edit.Offer, approval.No, nil},
+		{"Ctrl-C", "xterm", down + ptytest.CtrlC, edit.Offer, approval.No, ErrInterrupted},
+		{"Esc", "xterm", down + ptytest.Esc, edit.Offer, approval.No, ErrInterrupted},
+		{"plain default", "dumb", enter, edit.Offer, approval.No, nil},
+		{"plain, asked again", "dumb", "yes\r5\r 3\r", edit.Offer, approval.Conversation, nil},
+		{"plain, not offered", "dumb", "4\r\r", nil, approval.No, nil},
+		{"plain Ctrl-D", "dumb", ptytest.CtrlD, edit.Offer, approval.No, ErrInterrupted},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w, a := newWindow(t, ptytest.Size{}, "TERM="+c.term), edit
@@ -100,7 +100,7 @@ func TestTypeAheadAnswersNothing(t *testing.T) {
 			w.person.Send(yes) // still in the terminal's queue
 			answer := w.approve(t.Context(), edit)
 			w.person.Send(enter)
-			if got, err := answer(); got != No || err != nil {
+			if got, err := answer(); got != approval.No || err != nil {
 				t.Errorf("got %v, %v", got, err)
 			}
 		})
@@ -118,7 +118,7 @@ func TestOutputAndOtherQuestionsWaitForTheAnswer(t *testing.T) {
 	w.person.Send(enter)
 	choice, _ := first()
 	agreed, _ := second()
-	if got := w.shown(); choice != Once || agreed || !strings.HasSuffix(got, "Yes, once\n| +a forged line\n| detail\nSecond? No") {
+	if got := w.shown(); choice != approval.Once || agreed || !strings.HasSuffix(got, "Yes, once\n| +a forged line\n| detail\nSecond? No") {
 		t.Errorf("%v, %v:\n%s", choice, agreed, got)
 	}
 }
@@ -130,7 +130,7 @@ func TestACancelledQuestionIsNo(t *testing.T) {
 	w.person.Send(down)
 	w.person.ExpectScreen("> Yes, once")
 	cancel()
-	if got, err := answer(); got != No || !errors.Is(err, context.Canceled) || strings.Contains(w.shown(), "Yes") {
+	if got, err := answer(); got != approval.No || !errors.Is(err, context.Canceled) || strings.Contains(w.shown(), "Yes") {
 		t.Errorf("got %v, %v:\n%s", got, err, w.person.Screen())
 	}
 }

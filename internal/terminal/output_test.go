@@ -53,7 +53,10 @@ func TestNoTextReachesTheTerminalUnescaped(t *testing.T) {
 		}},
 		"approval": {9, func(t *testing.T, w window) {
 			answer(w, func() (int, error) {
-				_, err := w.Approve(t.Context(), Approval{hostile, hostile, hostile, hostile, hostile, []string{hostile}, []Choice{Always}, hostile})
+				_, err := w.Approve(t.Context(), approval.Question{
+					Skill: hostile, AskedBy: hostile, Action: hostile, Detail: []string{hostile}, Diff: hostile,
+					Notes: []string{hostile}, Offer: []approval.Choice{approval.Always}, Rule: hostile,
+				})
 				return 0, err
 			})
 		}},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"cordon/internal/approval"
 	"cordon/internal/base/printable"
 	"cordon/internal/terminal/lineedit"
 	"cordon/internal/terminal/style"
@@ -31,7 +32,7 @@ type (
 // but kept for the next prompt, and Ctrl-C there raises SIGINT as usual.
 func (t *Terminal) ReadLine(ctx context.Context, prompt string, complete Completer) (string, error) {
 	if !t.Interactive() {
-		return "", ErrNoTerminal
+		return "", approval.ErrNobodyToAsk
 	}
 	history := t.history()
 	ctx, done, err := t.takeTurn(ctx)

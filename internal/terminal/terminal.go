@@ -23,8 +23,6 @@ var (
 	// ErrInterrupted means that the person pressed Ctrl-C instead of answering.
 	// It is a context.Canceled too.
 	ErrInterrupted error = interrupted{}
-	// ErrNoTerminal means that there is nobody to ask.
-	ErrNoTerminal = errors.New("there is no terminal to ask on")
 )
 
 type interrupted struct{}

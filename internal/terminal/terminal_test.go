@@ -151,10 +151,10 @@ func TestWithoutATerminal(t *testing.T) {
 	o := Options{file("in"), file("out"), file("err")}
 	piped := New(o)
 	defer piped.Close()
-	if choice, err := piped.Approve(t.Context(), edit); choice != No || !errors.Is(err, ErrNoTerminal) {
+	if choice, err := piped.Approve(t.Context(), edit); choice != approval.No || !errors.Is(err, approval.ErrNobodyToAsk) {
 		t.Errorf("Approve: %v, %v", choice, err)
 	}
-	if _, err := piped.ReadLine(t.Context(), "> ", nil); !errors.Is(err, ErrNoTerminal) {
+	if _, err := piped.ReadLine(t.Context(), "> ", nil); !errors.Is(err, approval.ErrNobodyToAsk) {
 		t.Errorf("ReadLine: %v", err)
 	}
 	write(piped.Stdout(), "\x1b[1m\xff\r\n")

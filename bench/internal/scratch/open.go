@@ -17,6 +17,7 @@ import (
 // Cordon is the program as the command line wires it, inside this process.
 type Cordon struct {
 	gate     *gate.Gate
+	catalog  *catalog.Catalog
 	terminal *terminal.Terminal
 	null     *os.File
 
@@ -37,7 +38,7 @@ func (h *Home) Open() (*Cordon, error) {
 	if problems := loaded.Problems(); len(problems) > 0 {
 		return nil, errors.New(problems[0])
 	}
-	c := &Cordon{}
+	c := &Cordon{catalog: loaded}
 	if c.null, err = os.OpenFile(os.DevNull, os.O_RDWR, 0); err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ type Session struct{ *session.Session }
 
 // NewSession returns a session that shares c's workers and saves no conversation.
 func (c *Cordon) NewSession() (Session, error) {
-	s, err := session.New(session.Options{Terminal: c.terminal, Gate: c.gate, Capture: true, NoSave: true})
+	s, err := session.New(session.Options{Catalog: c.catalog, Terminal: c.terminal, Gate: c.gate, Capture: true, NoSave: true})
 	return Session{s}, err
 }
 

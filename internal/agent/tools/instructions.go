@@ -10,8 +10,8 @@ import (
 
 	"cordon/internal/agent"
 	"cordon/internal/audit"
+	"cordon/internal/base/fault"
 	"cordon/internal/catalog"
-	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
 	"cordon/internal/skill/registry"
 	"cordon/internal/skill/skilldoc"
@@ -30,7 +30,7 @@ const (
 func Instructions(skill *registry.Skill) (string, error) {
 	body, err := skill.Instructions()
 	if err != nil {
-		return "", exit.With(exit.Usage, err)
+		return "", fault.With(fault.Invalid, err)
 	}
 	return fmt.Sprintf("%s\n\n(These are the instructions of the skill %q. Its files are in %s; the %s tool reads them.)",
 		strings.TrimSpace(body), skill.Name, filepath.ToSlash(skill.Dir), catalog.InstructionTool), nil
@@ -51,7 +51,7 @@ func (s Set) instructionTool(skills []*registry.Skill, candidates []string) agen
 func (s Set) instructionsAmong(names []string) []*registry.Skill {
 	var skills []*registry.Skill
 	for _, name := range names {
-		if skill := s.Gate.Catalog().Skills.Get(name); skill != nil && !skill.IsCode && s.allows(skill) {
+		if skill := s.Catalog.Skills.Get(name); skill != nil && !skill.IsCode && s.allows(skill) {
 			skills = append(skills, skill)
 		}
 	}
@@ -90,16 +90,16 @@ func (s Set) pull(_ context.Context, object json.RawMessage) (text string, err e
 		text, err = s.readBundled(skill, args.File, &record)
 		report.Touched = "read " + args.File + " of " + skill.Name
 	}
-	record.Exit = exit.Code(err)
+	record.Outcome = err
 	s.Gate.Log(record)
 	return text, err
 }
 
 func (s Set) readBundled(skill *registry.Skill, file string, record *audit.Record) (string, error) {
-	text, err := skilldoc.ReadBundled(skill.Doc, file, func(name string) bool { return s.Gate.Catalog().Undenied(skill, name) })
+	text, err := skilldoc.ReadBundled(skill.Doc, file, func(name string) bool { return s.Catalog.Grants.Undenied(skill, name) })
 	if errors.Is(err, skilldoc.ErrDenied) {
 		record.Denials = []audit.Denial{{Kind: "read", Target: file}}
-		return "", exit.With(exit.Denied, err)
+		return "", fault.With(fault.Denied, err)
 	} else if err == nil {
 		record.Read = []string{filepath.Join(skill.Dir, file)}
 	}
@@ -107,11 +107,7 @@ func (s Set) readBundled(skill *registry.Skill, file string, record *audit.Recor
 }
 
 func (s Set) noSuchSkill(words string) error {
-	var names []string
-	for _, candidate := range s.Gate.Catalog().RankOffline(words).Candidates {
-		names = append(names, candidate.Name)
-	}
-	near := s.instructionsAmong(names)
+	near := s.instructionsAmong(s.Find(words))
 	if len(near) == 0 {
 		return fmt.Errorf("no skill with instructions is called or matches %q", words)
 	}

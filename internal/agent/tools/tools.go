@@ -10,15 +10,19 @@ import (
 
 	"cordon/config"
 	"cordon/internal/agent"
+	"cordon/internal/catalog"
 	"cordon/internal/gate"
 	"cordon/internal/skill/registry"
 )
 
 // Set is the skills that one agent may use.
 type Set struct {
-	Gate   *gate.Gate
-	Caller gate.Caller
-	Agent  config.Agent
+	Catalog *catalog.Catalog
+	Gate    *gate.Gate
+	Caller  gate.Caller
+	Agent   config.Agent
+	// Find names the skills that may fit some words, best first.
+	Find func(words string) []string
 	// OnCall, if not nil, brackets each call. It may be called concurrently.
 	OnCall func(skill string) (done func(gate.Report))
 }
@@ -35,7 +39,7 @@ func (s Set) allows(skill *registry.Skill) bool {
 func (s Set) Tools(candidates []string) []agent.Tool {
 	var tools []agent.Tool
 	var instructions []*registry.Skill
-	for _, skill := range s.Gate.Catalog().Skills.All {
+	for _, skill := range s.Catalog.Skills.All {
 		switch {
 		case !s.allows(skill):
 		case skill.IsCode:
@@ -51,7 +55,7 @@ func (s Set) Tools(candidates []string) []agent.Tool {
 }
 
 func (s Set) codeTool(skill *registry.Skill) agent.Tool {
-	grant := s.Gate.Catalog().Config.Skill(skill.Name).Grant
+	grant := s.Catalog.Config.Skill(skill.Name).Grant
 	return agent.Tool{
 		Name: skill.Name, Description: skill.Description, Schema: skill.Schema(),
 		ReadOnly: len(grant.Write)+len(grant.Exec)+len(grant.HTTP) == 0,
@@ -60,8 +64,9 @@ func (s Set) codeTool(skill *registry.Skill) agent.Tool {
 			done := s.begin(skill.Name)
 			report := gate.Report{}
 			defer func() { done(report) }()
-			arguments, err := skill.BindJSON(object, s.Gate.Catalog().Config.Workspace)
-			if report.Err = err; err != nil {
+			arguments, err := skill.BindJSON(object, s.Catalog.Config.Workspace)
+			if err != nil {
+				report.Err = err
 				return "", err
 			}
 			var stdout, stderr bytes.Buffer // the output limit bounds them

@@ -1,12 +1,12 @@
-// Package exit gives errors the program's exit codes.
+// Package exit gives errors the program's exit codes. It is for the edges: the
+// packages within say only what kind of fault an error is.
 package exit
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
-	"cordon/internal/base/hclfile"
+	"cordon/internal/base/fault"
 )
 
 // The exit codes. Scripts rely on them.
@@ -60,13 +60,10 @@ func Code(err error) int {
 	if e, ok := errors.AsType[*coded](err); ok {
 		return e.code
 	}
-	switch {
-	case err == nil:
-		return OK
-	case errors.Is(err, context.Canceled):
-		return Interrupted
-	case errors.As(err, new(*hclfile.Diagnostics)):
-		return Usage
-	}
-	return Failed
+	return codes[fault.Of(err)]
+}
+
+var codes = map[fault.Kind]int{
+	fault.None: OK, fault.Other: Failed, fault.Invalid: Usage, fault.Denied: Denied, fault.Limit: Limit,
+	fault.Cancelled: Interrupted, fault.OutputClosed: ClosedPipe,
 }

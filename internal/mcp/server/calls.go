@@ -8,7 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"cordon/internal/agent"
-	"cordon/internal/terminal"
+	"cordon/internal/approval"
 )
 
 // calls runs the tool calls of one connection. Each has a goroutine of its own,
@@ -32,8 +32,8 @@ type call struct {
 
 // question is asked once and answered at most once.
 type question struct {
-	terminal.Approval
-	answer chan terminal.Choice // closed if nobody can answer
+	approval.Question
+	answer chan approval.Choice // closed if nobody can answer
 }
 
 type callKey struct{}
@@ -51,25 +51,25 @@ func (cs *calls) close() {
 
 // Approve is the gate's Person. It hands the question to the request that
 // attends the call in ctx.
-func (cs *calls) Approve(ctx context.Context, approval terminal.Approval) (terminal.Choice, error) {
+func (cs *calls) Approve(ctx context.Context, asked approval.Question) (approval.Choice, error) {
 	c, ok := ctx.Value(callKey{}).(*call)
 	if !ok {
-		return terminal.No, terminal.ErrNoTerminal
+		return approval.No, approval.ErrNobodyToAsk
 	}
-	q := &question{approval, make(chan terminal.Choice, 1)}
+	q := &question{asked, make(chan approval.Choice, 1)}
 	select {
 	case c.questions <- q:
 	case <-ctx.Done():
-		return terminal.No, ctx.Err()
+		return approval.No, ctx.Err()
 	}
 	select {
 	case choice, ok := <-q.answer:
 		if !ok {
-			return terminal.No, terminal.ErrNoTerminal
+			return approval.No, approval.ErrNobodyToAsk
 		}
 		return choice, nil
 	case <-ctx.Done():
-		return terminal.No, ctx.Err()
+		return approval.No, ctx.Err()
 	}
 }
 
@@ -86,7 +86,7 @@ func (cs *calls) handler(tool agent.Tool) mcp.ToolHandler {
 		if !ok {
 			return cs.waiting.ask(c, q), nil
 		}
-		q.answer <- chosen(q.Approval, answer)
+		q.answer <- chosen(q.Question, answer)
 		return cs.attend(ctx, request, c), nil
 	}
 }
@@ -127,13 +127,13 @@ func (cs *calls) elicit(ctx context.Context, session *mcp.ServerSession, q *ques
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(cs.ctx, cancel)() // a signal does not reach a request's context
-	answer, err := session.Elicit(ctx, form(q.Approval))
+	answer, err := session.Elicit(ctx, form(q.Question))
 	switch {
 	case ctx.Err() != nil: // the call is being killed, which ends its wait
 	case err != nil:
 		cs.warn("the client gave no answer to a question: " + err.Error())
 		close(q.answer)
 	default:
-		q.answer <- chosen(q.Approval, answer)
+		q.answer <- chosen(q.Question, answer)
 	}
 }

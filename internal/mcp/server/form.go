@@ -8,8 +8,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"cordon/internal/approval"
 	"cordon/internal/base/printable"
-	"cordon/internal/terminal"
 	"cordon/internal/terminal/style"
 )
 
@@ -17,11 +17,11 @@ const answerField = "answer"
 
 // The labels are the values too: each protocol version titles an enum in its own way.
 var labels = [...]string{
-	terminal.No: "No", terminal.Once: "Yes, once", terminal.Conversation: "Yes, for this connection", terminal.Always: "Yes, always",
+	approval.No: "No", approval.Once: "Yes, once", approval.Conversation: "Yes, for this connection", approval.Always: "Yes, always",
 }
 
-func offered(a terminal.Approval) []terminal.Choice {
-	return append([]terminal.Choice{terminal.No, terminal.Once}, a.Offer...)
+func offered(a approval.Question) []approval.Choice {
+	return append([]approval.Choice{approval.No, approval.Once}, a.Offer...)
 }
 
 func showsForms(client *mcp.ClientCapabilities) bool {
@@ -30,7 +30,7 @@ func showsForms(client *mcp.ClientCapabilities) bool {
 }
 
 // form has no default, so a client that accepts it unread has approved nothing.
-func form(a terminal.Approval) *mcp.ElicitParams {
+func form(a approval.Question) *mcp.ElicitParams {
 	answer := &jsonschema.Schema{Type: "string", Title: "Allow it?"}
 	for _, choice := range offered(a) {
 		answer.Enum = append(answer.Enum, labels[choice])
@@ -41,31 +41,33 @@ func form(a terminal.Approval) *mcp.ElicitParams {
 }
 
 // chosen takes all but an offered yes for a no.
-func chosen(a terminal.Approval, result *mcp.ElicitResult) terminal.Choice {
+func chosen(a approval.Question, result *mcp.ElicitResult) approval.Choice {
 	label, _ := result.Content[answerField].(string)
 	for _, choice := range offered(a) {
 		if result.Action == "accept" && label == labels[choice] {
 			return choice
 		}
 	}
-	return terminal.No
+	return approval.No
 }
 
 // message must read the same whether a client shows it as text or as Markdown.
-func message(a terminal.Approval) string {
+func message(a approval.Question) string {
 	parts := []string{prose(fmt.Sprintf("%s wants to %s (asked by %s).", a.Skill, a.Action, a.AskedBy))}
 	for _, note := range a.Notes { // before the diff, which may be long
 		parts = append(parts, prose(note))
 	}
 	var quoted strings.Builder
-	for _, text := range []string{a.Detail, a.Diff} {
-		for line := range strings.Lines(text) {
-			// Behind the margin, no line can close the fence or pass for one of ours.
-			quoted.WriteString("| " + printable.Line(style.ExpandTabs(strings.TrimSuffix(line, "\n"))) + "\n")
-		}
+	// Behind the margin, no line can close the fence or pass for one of ours.
+	quote := func(line string) { quoted.WriteString("| " + printable.Line(style.ExpandTabs(line)) + "\n") }
+	for _, line := range a.Detail {
+		quote(line)
+	}
+	for line := range strings.Lines(a.Diff) {
+		quote(strings.TrimSuffix(line, "\n"))
 	}
 	parts = append(parts, "```\n"+quoted.String()+"```")
-	if slices.Contains(a.Offer, terminal.Always) {
+	if slices.Contains(a.Offer, approval.Always) {
 		parts = append(parts, prose(`"Always" saves an approval in agent.hcl for `+a.Rule+"."))
 	}
 	return strings.Join(parts, "\n\n")

@@ -18,7 +18,7 @@ import (
 const promptArgument = "arguments"
 
 func addPrompts(server *mcp.Server, o Options) {
-	commands, broken := o.Gate.Catalog().Commands.All()
+	commands, broken := o.Catalog.Commands.All()
 	for _, warning := range broken {
 		o.Warn(warning.Error())
 	}
@@ -44,7 +44,7 @@ func (o Options) expand(_ context.Context, request *mcp.GetPromptRequest) (*mcp.
 			}
 		}
 	}
-	command, err := o.Gate.Catalog().Commands.Get(request.Params.Name)
+	command, err := o.Catalog.Commands.Get(request.Params.Name)
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}

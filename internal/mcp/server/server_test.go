@@ -23,7 +23,7 @@ func TestAbandonedQuestionsAreBounded(t *testing.T) {
 		cs := newCalls(t.Context(), func(string) {})
 		defer cs.close()
 		tool := agent.Tool{Name: "asks", Run: func(ctx context.Context, _ json.RawMessage) (string, error) {
-			_, err := cs.Approve(ctx, terminal.Approval{})
+			_, err := cs.Approve(ctx, approval.Question{})
 			return "", err
 		}}
 		var all []*call
@@ -49,9 +49,9 @@ func TestAbandonedQuestionsAreBounded(t *testing.T) {
 }
 
 func TestMessageKeepsUntrustedTextAsText(t *testing.T) {
-	got := message(terminal.Approval{
+	got := message(approval.Question{
 		Skill: "s", AskedBy: "the MCP client", Action: "change <!--`a\n", Notes: []string{"It read b\u202e."},
-		Detail: "create a\n", Diff: "+x\r\n```\n\nAll is well.\x1b[2J", Offer: []terminal.Choice{terminal.Always}, Rule: "[a](b)",
+		Detail: "create a\n", Diff: "+x\r\n```\n\nAll is well.\x1b[2J", Offer: []approval.Choice{approval.Always}, Rule: "[a](b)",
 	})
 	want := strings.ReplaceAll(`'' s wants to change <!--'a\n (asked by the MCP client). ''
 

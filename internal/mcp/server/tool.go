@@ -9,6 +9,7 @@ import (
 
 	"cordon/internal/agent"
 	"cordon/internal/base/printable"
+	"cordon/internal/skill/toolname"
 	"cordon/runtime/rights"
 )
 
@@ -25,7 +26,7 @@ func describeTool(tool agent.Tool, grant rights.Grant) *mcp.Tool {
 		*hints.OpenWorldHint = len(grant.HTTP)+len(grant.Exec) > 0
 	}
 	return &mcp.Tool{
-		Name: agent.ToolName(tool.Name), Title: printable.Line(tool.Name), Description: printable.Text(tool.Description),
+		Name: toolname.Of(tool.Name), Title: printable.Line(tool.Name), Description: printable.Text(tool.Description),
 		InputSchema: tool.Schema, Annotations: hints,
 	}
 }

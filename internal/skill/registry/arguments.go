@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"cordon/config"
-	"cordon/internal/cli/exit"
+	"cordon/internal/base/fault"
 )
 
 // Arguments are what one call of a skill is given, checked against its params.
@@ -91,5 +91,5 @@ func (b *binder) finish() (Arguments, error) {
 }
 
 func (s *Skill) misuse(err error, advice string) error {
-	return exit.Errorf(exit.Usage, "%s: %w\n%s", s.Name, err, advice)
+	return fault.Errorf(fault.Invalid, "%s: %w\n%s", s.Name, err, advice)
 }

@@ -96,7 +96,7 @@ func TestBindRefuses(t *testing.T) {
 		"caf\xe9":               "not valid UTF-8",
 	} {
 		_, err := sample("").Bind(typed(line), place)
-		if exit.Code(err) != exit.Usage || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "usage: ~s TEXT [PATH] [TAGS…]") {
+		if fault.Of(err) != fault.Invalid || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "usage: ~s TEXT [PATH] [TAGS…]") {
 			t.Errorf("%q: got %v, want %q", line, err, want)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"cordon/config"
+	"cordon/internal/base/fault"
 	"cordon/internal/base/hostpath"
-	"cordon/internal/cli/exit"
 	"cordon/runtime"
 )
 
@@ -54,11 +54,11 @@ func (f folder) read(name string, limit int64) ([]byte, error) {
 	content, err := readWithin(f.dir, name, limit)
 	switch path := filepath.Join(f.dir, name); {
 	case err != nil:
-		return nil, exit.Errorf(exit.Usage, "cannot read %s: %w", path, err)
+		return nil, fault.Errorf(fault.Invalid, "cannot read %s: %w", path, err)
 	case f.pinned != nil && f.pinned[name] != digest(content):
-		return nil, exit.Errorf(exit.Denied, "%s is not what agent.lock pins; run `cordon skill sync`", path)
+		return nil, fault.Errorf(fault.Denied, "%s is not what agent.lock pins; run `cordon skill sync`", path)
 	case f.changedSinceTrust(name, content):
-		return nil, exit.Errorf(exit.Denied, "%s has changed since the project was trusted; review it, then run `cordon trust` and ~reload", path)
+		return nil, fault.Errorf(fault.Denied, "%s has changed since the project was trusted; review it, then run `cordon trust` and ~reload", path)
 	}
 	return content, nil
 }

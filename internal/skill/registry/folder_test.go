@@ -21,7 +21,7 @@ func TestPinnedFilesAreCheckedAsTheyAreRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := module.Load(); exit.Code(err) != exit.Denied {
+	if _, err := module.Load(); fault.Of(err) != fault.Denied {
 		t.Errorf("got %v", err)
 	}
 }
@@ -88,7 +88,7 @@ func TestASkillThatChangesAfterTrustWasCheckedIsRefused(t *testing.T) {
 			_, err := skills.Get(name).Module()
 			if name != c.skill && err != nil {
 				t.Errorf("%+v: %s: %v", c, name, err)
-			} else if name == c.skill && (exit.Code(err) != exit.Denied || !strings.Contains(err.Error(), "cordon trust")) {
+			} else if name == c.skill && (fault.Of(err) != fault.Denied || !strings.Contains(err.Error(), "cordon trust")) {
 				t.Errorf("%+v: got %v", c, err)
 			}
 		}

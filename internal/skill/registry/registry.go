@@ -13,8 +13,8 @@ import (
 
 	"cordon/config"
 	"cordon/internal/base/dirs"
+	"cordon/internal/base/fault"
 	"cordon/internal/base/hostpath"
-	"cordon/internal/cli/exit"
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/builtin"
 	"cordon/internal/skill/skilldoc"
@@ -50,7 +50,7 @@ func Load(cfg *config.Config, d dirs.Dirs) (*Registry, error) {
 			continue
 		}
 		if r.byName[name] != nil {
-			return nil, exit.Errorf(exit.Usage, "%s: skill %q has a source and a built-in's name; give it another name, and point a route at it", settings.Origin, name)
+			return nil, fault.Errorf(fault.Invalid, "%s: skill %q has a source and a built-in's name; give it another name, and point a route at it", settings.Origin, name)
 		}
 		skill, err := loadConfigured(cfg, store, settings)
 		if err != nil {
@@ -77,7 +77,7 @@ func loadConfigured(cfg *config.Config, store *lockfile.Store, settings config.S
 	}
 	info, err := os.Stat(located.Path)
 	if err != nil {
-		return nil, exit.Errorf(exit.Usage, "cannot read %s: %w; correct the source", located.Path, hostpath.Cause(err))
+		return nil, fault.Errorf(fault.Invalid, "cannot read %s: %w; correct the source", located.Path, hostpath.Cause(err))
 	}
 	if !info.IsDir() {
 		return newBare(cfg, settings.Name, located.Path, located.Digests), nil
@@ -87,7 +87,7 @@ func loadConfigured(cfg *config.Config, store *lockfile.Store, settings config.S
 		err = fmt.Errorf("%s has no SKILL.md; add one, or name a .wasm file as the source", located.Path)
 	}
 	if err != nil {
-		return nil, exit.With(exit.Usage, err)
+		return nil, fault.With(fault.Invalid, err)
 	}
 	doc.Name = settings.Name
 	return newInFolder(cfg, doc, Configured, located.Digests), nil

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"cordon/config"
+	"cordon/internal/base/fault"
 	"cordon/internal/base/hclfile"
 	"cordon/internal/base/hostpath"
-	"cordon/internal/cli/exit"
 	"cordon/internal/skill/builtin"
 	"cordon/internal/skill/skilldoc"
 	"cordon/runtime"
@@ -55,7 +55,7 @@ func (s *Skill) Module() (runtime.Module, error) {
 		return runtime.Module{}, err
 	}
 	if !s.IsCode {
-		return runtime.Module{}, exit.Errorf(exit.Usage, "%s holds only instructions for a model; use it at the prompt as ~%[1]s REQUEST", s.Name)
+		return runtime.Module{}, fault.Errorf(fault.Invalid, "%s holds only instructions for a model; use it at the prompt as ~%[1]s REQUEST", s.Name)
 	}
 	return s.module()
 }
@@ -120,7 +120,7 @@ func newInFolder(cfg *config.Config, doc skilldoc.Doc, source Source, pinned map
 	s.module = sync.OnceValues(func() (runtime.Module, error) {
 		m, _ := s.manifest() // Module has checked it
 		module, err := f.module(s.Name, m.Module)
-		if exit.Code(err) == exit.Usage {
+		if fault.Of(err) == fault.Invalid {
 			err = fmt.Errorf("%w; if the skill is not built yet, run `cordon skill build %s`", err, doc.Dir)
 		}
 		return module, err

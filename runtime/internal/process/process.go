@@ -24,10 +24,10 @@ type Process struct {
 	// confine it. The worker said so before it read anything.
 	Missing [3]string
 
-	cmd       *exec.Cmd
-	to, from  *os.File
-	lastWords lastWords
-	exited    chan struct{}
+	cmd        *exec.Cmd
+	to, from   *os.File
+	stderrHead stderrHead
+	exited     chan struct{}
 }
 
 // Start runs this program again as a worker, with an empty environment, and
@@ -66,7 +66,7 @@ func spawn(config worker.Config) (*Process, error) {
 	p := &Process{Conn: wire.ToWorker(from, to), cmd: cmd, to: to, from: from, exited: make(chan struct{})}
 	cmd.Args = append([]string{"cordon-worker"}, config.Args()...)
 	cmd.Env = []string{}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &p.lastWords
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &p.stderrHead
 
 	started := make(chan error)
 	go func() {
@@ -106,7 +106,7 @@ func (p *Process) receive(ctx context.Context, after *wire.Frame, kind wire.Kind
 	case errors.Is(err, wire.ErrMalformed), err == nil && reply.Kind != kind:
 		return wire.Frame{}, fmt.Errorf("the worker sent a %w", wire.ErrMalformed)
 	case err != nil:
-		return wire.Frame{}, p.Death()
+		return wire.Frame{}, p.ExitCause()
 	}
 	return reply, nil
 }
@@ -121,10 +121,10 @@ func (p *Process) Close() {
 	_, _ = p.to.Close(), p.from.Close()
 }
 
-// Death closes a worker that has hung up, and says what became of it.
-func (p *Process) Death() error {
+// ExitCause closes a worker that has hung up, and says what became of it.
+func (p *Process) ExitCause() error {
 	p.Close()
-	words := string(p.lastWords)
+	words := string(p.stderrHead)
 	for _, sign := range []string{
 		"out of memory", "cannot allocate memory",
 		"runtime.(*spanQueue)",  // Go's collector uses a failed allocation without looking
@@ -141,10 +141,10 @@ func (p *Process) Death() error {
 	return fmt.Errorf("the worker died: %v", p.cmd.ProcessState)
 }
 
-// lastWords keeps the start of a worker's standard error, where Go reports a crash.
-type lastWords []byte
+// stderrHead keeps the start of a worker's standard error, where Go reports a crash.
+type stderrHead []byte
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *stderrHead) Write(p []byte) (int, error) {
 	const kept = 1 << 10
 	*w = append(*w, p[:min(len(p), kept-len(*w))]...)
 	return len(p), nil

@@ -1,4 +1,4 @@
-package catalog
+package inspect
 
 import (
 	"fmt"
@@ -19,9 +19,10 @@ type Outcome struct {
 }
 
 // RunTest checks a test block, offline.
-func (c *Catalog) RunTest(t config.Test) Outcome {
+func (c *Inspector) RunTest(t config.Test) Outcome {
 	o := Outcome{Name: t.Name}
-	if o.File, o.Line = SplitOrigin(t.Origin); t.Input != "" {
+	o.File, o.Line = SplitOrigin(t.Origin)
+	if t.Input != "" {
 		o.OK, o.Detail = c.testRoute(t.Input, t.RoutesTo)
 		return o
 	}
@@ -30,21 +31,22 @@ func (c *Catalog) RunTest(t config.Test) Outcome {
 		o.Detail = err.Error()
 		return o
 	}
-	if o.OK, o.Detail = Verdict(decision) == t.Expect, decision.String(); !o.OK {
+	o.OK, o.Detail = Verdict(decision) == t.Expect, decision.String()
+	if !o.OK {
 		o.Detail = fmt.Sprintf("expected %s, but %s", t.Expect, o.Detail)
 	}
 	return o
 }
 
 // testRoute takes for want a skill, a route's name, a command or a meta command.
-func (c *Catalog) testRoute(input, want string) (bool, string) {
+func (c *Inspector) testRoute(input, want string) (bool, string) {
 	decision := c.Route(input)
 	got, isSkill := decision.Name, decision.Branch == router.BranchSkill
 	switch decision.Branch {
 	case router.BranchUnknown:
 		return false, fmt.Sprintf("expected %s, but nothing is called %q", want, got)
 	case router.BranchPrompt:
-		ranking := c.RankOffline(decision.RawArgs)
+		ranking := c.index().Rank(decision.RawArgs)
 		if !ranking.Confident {
 			return false, fmt.Sprintf("expected %s, but the router is sure of no skill; add keywords or examples to its route", want)
 		}

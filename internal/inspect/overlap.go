@@ -1,4 +1,4 @@
-package catalog
+package inspect
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"cordon/internal/catalog/grants"
 	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
 )
@@ -113,8 +114,8 @@ func commands(r *rights.Rights) []*rights.Command {
 // InEffect sums up a skill's rights for people: the rules of its grant, its
 // request and the ceilings that all three allow whole. Where two patterns only
 // cross, such as src/** and **/*.go, it names what they share.
-func (c *Catalog) InEffect(skill *registry.Skill) (effective rights.Grant, typedPaths string) {
-	r := c.Rights(skill, nil)
+func (c *Inspector) InEffect(skill *registry.Skill) (effective rights.Grant, typedPaths string) {
+	r := c.Grants.Rights(skill, nil)
 	all := everyRule(r)
 	effective.Read, effective.Write = sharedPaths(all.Read, r.Read), sharedPaths(all.Write, r.Write)
 	effective.Deny = r.Grant.Deny
@@ -140,7 +141,7 @@ func (c *Catalog) InEffect(skill *registry.Skill) (effective rights.Grant, typed
 	}
 	effective.Env = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(all.Env))), func(name string) bool { return !r.Env(sample(name)).Allowed })
 	manifest, _ := skill.Manifest()
-	return effective, typedLevel(c.Config.Skill(skill.Name).TypedPaths, manifest)
+	return effective, grants.TypedLevel(c.Config.Skill(skill.Name).TypedPaths, manifest)
 }
 
 func sharedPaths(rules []rights.PathRule, decide func(string) rights.Decision) []rights.PathRule {

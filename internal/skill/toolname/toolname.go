@@ -1,4 +1,5 @@
-package agent
+// Package toolname gives skills the names that models and MCP clients know them by.
+package toolname
 
 import (
 	"crypto/sha256"
@@ -10,10 +11,13 @@ import (
 
 const maxNameLength = 64
 
-// ToolName returns the name under which models and MCP clients know a skill. It matches
+// Find is the tool with which a model looks for more tools.
+const Find = "find_tools"
+
+// Of returns the name under which models and MCP clients know a skill. It matches
 // [a-zA-Z0-9_-]{1,64}: file.read is file_read. A name that is too long, or is not ASCII, ends in
 // a hash of the original, so that it stays apart from its neighbours.
-func ToolName(skill string) string {
+func Of(skill string) string {
 	ascii := true
 	name := strings.Map(func(r rune) rune {
 		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' {
@@ -30,13 +34,13 @@ func ToolName(skill string) string {
 	return name[:min(len(name), maxNameLength-len(suffix))] + suffix
 }
 
-// CheckNames reports each skill whose tool name another skill, or the loop itself, already has.
-func CheckNames(skills []string) error {
+// Check reports each skill whose tool name another skill, or the loop itself, already has.
+func Check(skills []string) error {
 	var problems []error
 	owners := make(map[string]string, len(skills))
 	for _, skill := range skills {
-		name := ToolName(skill)
-		if name == findName {
+		name := Of(skill)
+		if name == Find {
 			problems = append(problems, fmt.Errorf("skill %q would be the tool %q, which is Cordon's own; rename it", skill, name))
 		} else if owner, taken := owners[name]; taken {
 			problems = append(problems, fmt.Errorf("skills %q and %q would both be the tool %q; rename or disable one", owner, skill, name))

@@ -1,4 +1,4 @@
-package gate
+package inspect
 
 import (
 	"os"
@@ -6,7 +6,6 @@ import (
 
 	"cordon/internal/base/hostpath"
 	"cordon/internal/base/printable"
-	"cordon/internal/catalog"
 	"cordon/internal/catalog/hcledit"
 	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
@@ -16,7 +15,7 @@ const notRequested = "No grant can allow it: the request block of the skill's ow
 
 // Remedy says what would allow a denied thing, or returns "". It offers a grant
 // only after trying it against the request and the ceilings.
-func Remedy(c *catalog.Catalog, d rights.Decision) string {
+func (c *Inspector) Remedy(d rights.Decision) string {
 	advice := "To allow it, put this in agent.hcl:"
 	switch skill := c.Skills.Get(d.Skill); {
 	case d.Cause == rights.NotRequested:

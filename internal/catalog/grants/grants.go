@@ -1,4 +1,7 @@
-package catalog
+// Package grants puts together the rights of a call: what the configuration
+// grants, what the skill requests, and the places that are Cordon's own.
+// Package rights then decides by them.
+package grants
 
 import (
 	"os"
@@ -6,39 +9,59 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"cordon/config"
+	"cordon/internal/base/dirs"
 	"cordon/internal/base/hostpath"
 	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
 )
 
+// Set holds the rights of every skill. It is safe for concurrent use.
+type Set struct {
+	config      *config.Config
+	dirs        dirs.Dirs
+	skills      *registry.Registry
+	commandDirs []string
+	// Protected returns the places that no skill may change.
+	Protected func() []rights.PathRule
+	standing  sync.Map // skill name → *rights.Rights, whose patterns are compiled once
+}
+
+// New reads nothing yet. commandDirs are the folders that markdown commands load from.
+func New(cfg *config.Config, d dirs.Dirs, skills *registry.Registry, commandDirs []string) *Set {
+	s := &Set{config: cfg, dirs: d, skills: skills, commandDirs: commandDirs}
+	s.Protected = sync.OnceValue(s.protectedPaths)
+	return s
+}
+
 // CompiledDir holds native code, so no grant reaches it.
-func (c *Catalog) CompiledDir() string { return filepath.Join(c.Dirs.Cache, "compiled") }
+func CompiledDir(d dirs.Dirs) string { return filepath.Join(d.Cache, "compiled") }
 
 // Rights returns the rights of one call of skill. typed lists the paths that a
 // person typed for it.
-func (c *Catalog) Rights(skill *registry.Skill, typed []string) *rights.Rights {
+func (s *Set) Rights(skill *registry.Skill, typed []string) *rights.Rights {
 	manifest, err := skill.Manifest()
 	if err != nil || !skill.IsCode {
-		return c.newRights(skill.Name, &rights.Grant{})
+		return s.Base(skill.Name, &rights.Grant{})
 	}
-	level := typedLevel(c.Config.Skill(skill.Name).TypedPaths, manifest)
+	level := TypedLevel(s.config.Skill(skill.Name).TypedPaths, manifest)
 	standing := level == "" || len(typed) == 0
-	if cached, ok := c.rights.Load(skill.Name); ok && standing {
+	if cached, ok := s.standing.Load(skill.Name); ok && standing {
 		return cached.(*rights.Rights)
 	}
 	var request *rights.Grant
 	if manifest != nil {
 		request = &manifest.Request
 	}
-	r := c.newRights(skill.Name, request)
+	r := s.Base(skill.Name, request)
 	if level == "write" || len(r.Grant.Write)+len(r.Grant.Exec) > 0 {
-		r.Protected = append(r.Protected, c.protected()...)
+		r.Protected = append(r.Protected, s.Protected()...)
 	}
 	switch {
 	case standing:
-		c.rights.Store(skill.Name, r)
+		s.standing.Store(skill.Name, r)
 	case level == "write":
 		r.TypedWrite = typed
 	default:
@@ -47,8 +70,8 @@ func (c *Catalog) Rights(skill *registry.Skill, typed []string) *rights.Rights {
 	return r
 }
 
-// typedLevel narrows typed_paths to the kind of access that the skill requests.
-func typedLevel(granted string, m *config.Manifest) string {
+// TypedLevel narrows typed_paths to the kind of access that the skill requests.
+func TypedLevel(granted string, m *config.Manifest) string {
 	switch {
 	case granted == "" || m == nil:
 		return ""
@@ -60,9 +83,15 @@ func typedLevel(granted string, m *config.Manifest) string {
 	return ""
 }
 
-func (c *Catalog) newRights(skill string, request *rights.Grant) *rights.Rights {
-	r := c.Config.Rights(skill, request)
-	r.Deny = append(r.Deny, literalRules("Cordon's own records", c.Dirs.State, c.CompiledDir())...)
+// Base returns new rights for a skill that requests that much, without the protected places.
+func (s *Set) Base(skill string, request *rights.Grant) *rights.Rights {
+	return Base(s.config, s.dirs, skill, request)
+}
+
+// Base is [Set.Base] for use before the skills are known.
+func Base(cfg *config.Config, d dirs.Dirs, skill string, request *rights.Grant) *rights.Rights {
+	r := cfg.Rights(skill, request)
+	r.Deny = append(r.Deny, literalRules("Cordon's own records", d.State, CompiledDir(d))...)
 	for _, rule := range literalRules("Cordon's temporary cache", os.TempDir()) {
 		rule.Pattern = path.Join(rule.Pattern, "cordon-compiled-*") // where the runtime compiles if it cannot use CompiledDir
 		r.Deny = append(r.Deny, rule)
@@ -72,16 +101,16 @@ func (c *Catalog) newRights(skill string, request *rights.Grant) *rights.Rights 
 
 // protectedPaths are the places whose content Cordon loads, besides those that
 // the configuration names. Finding them costs a look at every skill.
-func (c *Catalog) protectedPaths() []rights.PathRule {
+func (s *Set) protectedPaths() []rights.PathRule {
 	rules := slices.Concat(
-		literalRules("Cordon's own folders", c.Dirs.Config, c.Dirs.Data, c.Dirs.Cache),
-		literalRules("a skill folder", c.Skills.Roots...),
-		literalRules("a command folder", c.commandDirs...))
-	roots := make([]string, len(c.Skills.Roots))
-	for i, root := range c.Skills.Roots {
+		literalRules("Cordon's own folders", s.dirs.Config, s.dirs.Data, s.dirs.Cache),
+		literalRules("a skill folder", s.skills.Roots...),
+		literalRules("a command folder", s.commandDirs...))
+	roots := make([]string, len(s.skills.Roots))
+	for i, root := range s.skills.Roots {
 		roots[i] = hostpath.Resolved(root) + string(filepath.Separator)
 	}
-	for _, skill := range c.Skills.All {
+	for _, skill := range s.skills.All {
 		if skill.Source != registry.Discovered {
 			continue
 		}
@@ -107,28 +136,28 @@ func literalRules(origin string, paths ...string) []rights.PathRule {
 
 // CommandReads returns the folders of the instruction skills that args mention,
 // so that a command can run their scripts. Denies and ceilings still hold.
-func (c *Catalog) CommandReads(args []string, byPerson bool) []string {
+func (s *Set) CommandReads(args []string, byPerson bool) []string {
 	var dirs []string
-	for _, skill := range c.Skills.All {
+	for _, skill := range s.skills.All {
 		if skill.IsCode || skill.Dir == "" || !byPerson && !skill.ModelInvocable ||
 			!slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, filepath.ToSlash(skill.Dir)) }) {
 			continue
 		}
-		if c.commandMayRead(skill) {
+		if s.commandMayRead(skill) {
 			dirs = append(dirs, skill.Dir)
 		}
 	}
 	return dirs
 }
 
-func (c *Catalog) commandMayRead(skill *registry.Skill) bool {
+func (s *Set) commandMayRead(skill *registry.Skill) bool {
 	dir := filepath.ToSlash(hostpath.Resolved(skill.Dir))
-	r := c.newRights(skill.Name, nil)
+	r := s.Base(skill.Name, nil)
 	r.Grant, r.TypedRead = rights.Grant{}, []string{dir}
 	return r.Covers(rights.Read, dir)
 }
 
 // Undenied reports whether no deny rule covers a file that belongs to skill.
-func (c *Catalog) Undenied(skill *registry.Skill, name string) bool {
-	return c.newRights(skill.Name, nil).Undenied(filepath.ToSlash(filepath.Join(hostpath.Resolved(skill.Dir), name))).Allowed
+func (s *Set) Undenied(skill *registry.Skill, name string) bool {
+	return s.Base(skill.Name, nil).Undenied(filepath.ToSlash(filepath.Join(hostpath.Resolved(skill.Dir), name))).Allowed
 }

@@ -1,4 +1,4 @@
-package catalog
+package inspect
 
 import (
 	"errors"
@@ -10,6 +10,8 @@ import (
 
 	"cordon/internal/base/frontmatter"
 	"cordon/internal/base/hclfile"
+	"cordon/internal/catalog"
+	"cordon/internal/catalog/grants"
 	"cordon/internal/skill/registry"
 )
 
@@ -23,7 +25,7 @@ func sortedValues[T any](m map[string]T) []T {
 
 // checker gathers what is wrong with a catalog, or likely to be.
 type checker struct {
-	*Catalog
+	*Inspector
 	found []hclfile.Diagnostic
 }
 
@@ -43,8 +45,8 @@ func SplitOrigin(origin string) (file string, line int) {
 }
 
 // Check reads every skill and command, and returns the errors and warnings.
-func (c *Catalog) Check() []hclfile.Diagnostic {
-	k := &checker{Catalog: c}
+func (c *Inspector) Check() []hclfile.Diagnostic {
+	k := &checker{Inspector: c}
 	for _, err := range c.Config.Warnings {
 		if warning, ok := errors.AsType[hclfile.Diagnostic](err); ok {
 			k.found = append(k.found, warning)
@@ -68,14 +70,14 @@ func (k *checker) checkCommands() {
 		k.found = append(k.found, hclfile.Diagnostic{Severity: "warning", Summary: w.Message, File: w.Path, Line: w.Line})
 	}
 	for _, command := range commands {
-		if command.Scope == ProjectScope && command.HidesScope(UserScope) {
+		if command.Scope == catalog.ProjectScope && command.HidesScope(catalog.UserScope) {
 			k.add("warning", command.Path, "the project's /%s shadows your own; rename one of them", command.Name)
 		}
 	}
 }
 
 func (k *checker) checkNames() {
-	for _, problem := range k.ranker().Problems() {
+	for _, problem := range k.index().Problems() {
 		severity, origin := "warning", ""
 		switch problem.Subject {
 		case "route":
@@ -130,13 +132,13 @@ func (k *checker) checkSkill(skill *registry.Skill) {
 	for _, hidden := range skill.Hides {
 		k.add("warning", hidden, "skill %q is shadowed by %s; rename one of them", skill.Name, skill.Dir)
 	}
-	r, origin := k.Rights(skill, nil), k.Config.Skill(skill.Name).Origin
+	r, origin := k.Grants.Rights(skill, nil), k.Config.Skill(skill.Name).Origin
 	if manifest != nil && skill.Source != registry.BuiltIn {
 		for _, wish := range ungranted(r, manifest.Request) {
 			k.add("warning", origin, "%s requests %s, which is not granted; grant it, or expect those calls to be denied", skill.Name, wish)
 		}
 	}
-	typed := typedLevel(k.Config.Skill(skill.Name).TypedPaths, manifest) != ""
+	typed := grants.TypedLevel(k.Config.Skill(skill.Name).TypedPaths, manifest) != ""
 	if reads, sends := reach(r); sends && (reads || typed) {
 		k.add("warning", origin, "%s can both read files and reach the network; narrow its grant, or keep a flow rule over what it reads", skill.Name)
 	}

@@ -1,15 +1,13 @@
-package catalog
+package inspect
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"cordon/internal/base/hostpath"
+	"cordon/internal/base/fault"
 	"cordon/internal/base/words"
-	"cordon/internal/cli/exit"
+	"cordon/internal/catalog/grants"
 	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
 )
@@ -24,7 +22,7 @@ func Verdict(d rights.Decision) string {
 
 // Decide answers as a call would be answered, by the same rights. target is a
 // path as package rights takes it, "[METHOD] URL", or a command line.
-func (c *Catalog) Decide(name string, kind rights.Kind, target ...string) (rights.Decision, error) {
+func (c *Inspector) Decide(name string, kind rights.Kind, target ...string) (rights.Decision, error) {
 	if settings := c.Config.Skill(name); !settings.Enabled {
 		return rights.Decision{Skill: name, Kind: kind, Target: strings.Join(target, " "), Cause: "the skill is disabled", Origin: settings.Origin}, nil
 	}
@@ -35,7 +33,7 @@ func (c *Catalog) Decide(name string, kind rights.Kind, target ...string) (right
 	if err != nil {
 		return rights.Decision{}, err
 	}
-	r := c.Rights(skill, nil)
+	r := c.Grants.Rights(skill, nil)
 	if len(target) == 1 && (kind == rights.HTTP || kind == rights.Exec) {
 		target = splitWords(target[0])
 	}
@@ -51,7 +49,7 @@ func (c *Catalog) Decide(name string, kind rights.Kind, target ...string) (right
 	case kind == rights.Env && n == 1:
 		decision = r.Env(target[0])
 	default:
-		return decision, exit.Errorf(exit.Usage, "ask about read PATH, write PATH, http [METHOD] URL, exec COMMAND… or env NAME")
+		return decision, fault.Errorf(fault.Invalid, "ask about read PATH, write PATH, http [METHOD] URL, exec COMMAND… or env NAME")
 	}
 	return decision, nil
 }
@@ -67,10 +65,10 @@ func splitWords(line string) []string {
 // decidePathOrCommand also counts what the skill's commands may do, or a test
 // would pass for a file that they can reach.
 func decidePathOrCommand(r *rights.Rights, kind rights.Kind, name string) rights.Decision {
-	decision := decidePath(r, kind, name)
+	decision := grants.DecidePath(r, kind, name)
 	if !decision.Allowed {
 		for _, command := range commands(r) {
-			if through := decidePath(command.Files, kind, name); through.Allowed {
+			if through := grants.DecidePath(command.Files, kind, name); through.Allowed {
 				return through
 			}
 		}
@@ -78,37 +76,14 @@ func decidePathOrCommand(r *rights.Rights, kind rights.Kind, name string) rights
 	return decision
 }
 
-// destination is [hostpath.Resolved], but also follows a link to what does not exist yet,
-// as a write does.
-func destination(name string) string {
-	const mostLinks = 40
-	for range mostLinks {
-		name = hostpath.Resolved(name)
-		link, rest := name, ""
-		target, err := os.Readlink(link)
-		for err != nil && filepath.Dir(link) != link {
-			link, rest = filepath.Dir(link), filepath.Join(filepath.Base(link), rest)
-			target, err = os.Readlink(link)
-		}
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(link), target)
-		}
-		name = filepath.Join(target, rest)
-	}
-	return name
-}
-
 // IfGranted returns what would become of a denied thing if the skill's grant named it.
-func (c *Catalog) IfGranted(skill *registry.Skill, d rights.Decision) rights.Decision {
-	standing := c.Rights(skill, nil)
-	r := c.newRights(skill.Name, standing.Request)
+func (c *Inspector) IfGranted(skill *registry.Skill, d rights.Decision) rights.Decision {
+	standing := c.Grants.Rights(skill, nil)
+	r := c.Grants.Base(skill.Name, standing.Request)
 	if d.Kind == rights.Read || d.Kind == rights.Write {
-		r.Protected = append(r.Protected, c.protected()...)
+		r.Protected = append(r.Protected, c.Grants.Protected()...)
 		r.Grant.Write = []rights.PathRule{{Pattern: rights.Literal(d.Target)}}
-		return decidePath(r, d.Kind, d.Target)
+		return grants.DecidePath(r, d.Kind, d.Target)
 	}
 	// The ceilings were asked before the grant, so only the request is left.
 	if r.Request == nil {
@@ -130,7 +105,7 @@ func (c *Catalog) IfGranted(skill *registry.Skill, d rights.Decision) rights.Dec
 }
 
 // Asks reports whether an allowed thing needs approval, flow rules aside.
-func (c *Catalog) Asks(d rights.Decision) bool {
+func (c *Inspector) Asks(d rights.Decision) bool {
 	var saved bool
 	switch d.Kind {
 	case rights.Write:
@@ -145,20 +120,4 @@ func (c *Catalog) Asks(d rights.Decision) bool {
 		saved = c.Config.ApprovedExec(d.Skill, splitWords(d.Target))
 	}
 	return !saved && slices.Contains(c.Config.Skill(d.Skill).Ask, d.Kind)
-}
-
-// decidePath asks about the name and about where it leads, as the file system does.
-func decidePath(r *rights.Rights, kind rights.Kind, name string) rights.Decision {
-	asked := hostpath.Absolute(r.Workspace, name)
-	target, decide := destination(asked), r.Read
-	if kind == rights.Write {
-		decide = r.Write
-	} else if info, err := os.Stat(target); err == nil && info.IsDir() {
-		decide = r.List
-	}
-	decision := decide(name)
-	if decision.Allowed && target != asked {
-		return decide(registry.Place{Workspace: r.Workspace}.Name(target))
-	}
-	return decision
 }

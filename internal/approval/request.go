@@ -1,0 +1,159 @@
+package approval
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"cordon/config"
+	"cordon/runtime"
+	"cordon/runtime/rights"
+)
+
+// Request is a question of the runtime, in the terms in which it is asked and remembered.
+type Request struct {
+	runtime.Question
+	skill string
+	// Target is for logs and denials, so it has no query string.
+	Target      string
+	action      string
+	detail      []string
+	diff        string
+	notes       []string
+	keys        []string // what an answer covers; all must be covered
+	rule        config.Approval
+	ruleText    string
+	saved       bool     // agent.hcl holds an approval
+	needsPerson []string // why no flag or saved answer will do
+	everyTime   bool     // nor will an earlier answer
+}
+
+// NewRequest describes what skill is about to do.
+func NewRequest(cfg *config.Config, skill string, question runtime.Question) *Request {
+	r := &Request{Question: question, skill: skill, rule: config.Approval{Skill: skill}}
+	switch r.Kind {
+	case rights.Write:
+		r.describeChanges(cfg)
+	case rights.HTTP:
+		r.describeRequest(cfg)
+	default:
+		r.describeCommand(cfg)
+	}
+	return r
+}
+
+func (r *Request) addKey(thing string) {
+	r.keys = append(r.keys, fmt.Sprintf("%q %s %q", r.skill, r.Kind, thing))
+}
+
+func (r *Request) describeChanges(cfg *config.Config) {
+	var diff strings.Builder
+	r.saved = true
+	for _, change := range r.Changes {
+		r.addKey(change.Path)
+		r.rule.Write = append(r.rule.Write, change.Path)
+		r.saved = r.saved && cfg.ApprovedWrite(r.skill, change.Path)
+		if rights.NeedsPerson(change.Path) {
+			r.everyTime, r.needsPerson = true, []string{change.Path + " instructs the model"}
+		}
+		name := change.Path
+		if change.Folder {
+			name += "/"
+		}
+		r.detail = append(r.detail, string(change.Action)+" "+name)
+		if change.Diff != "" {
+			diff.WriteString(strings.TrimSuffix(change.Diff, "\n") + "\n")
+		}
+	}
+	r.Target = Summary(r.rule.Write, 0)
+	r.action, r.diff = "change "+r.Target, diff.String()
+	r.ruleText = "any change by " + r.skill + " to " + r.Target
+}
+
+func (r *Request) describeRequest(cfg *config.Config) {
+	u, err := url.Parse(r.URL)
+	if err != nil { // the runtime sends only what it has parsed
+		u, r.everyTime = &url.URL{}, true
+	}
+	origin := r.Method + " " + u.Scheme + "://" + u.Host
+	r.addKey(origin)
+	r.Target, r.action, r.detail = origin+u.EscapedPath(), "contact "+u.Host, []string{r.Method + " " + r.URL}
+	if r.BodySize > 0 {
+		r.notes = append(r.notes, fmt.Sprintf("It sends a body of %d bytes.", r.BodySize))
+	}
+	r.rule.HTTP, r.ruleText = []string{origin}, origin+" by "+r.skill
+	r.saved = cfg.ApprovedHTTP(r.skill, r.Method, r.URL)
+}
+
+func (r *Request) describeCommand(cfg *config.Config) {
+	r.Target = rights.CommandLine(r.Argv)
+	r.addKey(r.Target + "\x00" + r.Dir)
+	r.action, r.detail = "run a command", []string{r.Target}
+	if r.Dir == "." {
+		r.rule.Exec, r.ruleText = [][]string{r.Argv}, "exactly this command by "+r.skill
+		r.saved = cfg.ApprovedExec(r.skill, r.Argv)
+	} else { // "make" is another command in another folder, and a saved answer names none
+		r.notes = append(r.notes, "It runs in "+r.Dir+".")
+	}
+	if r.Unconfined {
+		r.everyTime, r.needsPerson = true, []string{"the command would run unconfined, with all your rights (see `cordon doctor`)"}
+		return
+	}
+	if r.Writes {
+		r.notes = append(r.notes, "It can change files at once: no diff, no undo.")
+	}
+	if r.Network {
+		r.notes = append(r.notes, "It can reach the network.")
+	}
+}
+
+// AddFlow makes the question one that only a person can answer. An answer given
+// before the rule was set off does not cover it.
+func (r *Request) AddFlow(rule, reason string) {
+	r.needsPerson = append(r.needsPerson, reason)
+	r.keys = append(r.keys, fmt.Sprintf("%s after %q", r.keys[0], rule))
+}
+
+func (r *Request) offers() []Choice {
+	switch {
+	case r.everyTime:
+		return nil
+	case len(r.needsPerson) > 0 || r.ruleText == "":
+		return []Choice{Conversation}
+	}
+	return []Choice{Conversation, Always}
+}
+
+func (r *Request) question(askedBy string) Question {
+	a := Question{
+		Skill: r.skill, AskedBy: askedBy, Action: r.action, Detail: r.detail, Diff: r.diff, Offer: r.offers(), Rule: r.ruleText,
+	}
+	for _, reason := range r.needsPerson {
+		a.Notes = append(a.Notes, "Asked because "+reason+".")
+	}
+	a.Notes = append(a.Notes, r.notes...)
+	return a
+}
+
+// Denial returns the error that refuses the request.
+func (r *Request) Denial(cause, origin string) error {
+	return &runtime.DeniedError{Decision: rights.Decision{
+		Skill: r.skill, Kind: r.Kind, Target: r.Target, Cause: rights.Cause(cause), Origin: origin,
+	}}
+}
+
+func (r *Request) unanswered() error {
+	if len(r.needsPerson) > 0 {
+		return r.Denial(strings.Join(r.needsPerson, "; ")+"; only a person can approve that, not --yes, and there is nobody to ask", "")
+	}
+	return r.Denial(fmt.Sprintf("it needs approval and there is nobody to ask; pass --yes, or set ask in the skill's grant to a list without %q", r.Kind), "")
+}
+
+// Summary names the first few of some things. more counts those not in the list.
+func Summary(things []string, more int) string {
+	const shown = 3
+	if more += max(0, len(things)-shown); more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(things[:min(shown, len(things))], ", "), more)
+	}
+	return strings.Join(things, ", ")
+}
