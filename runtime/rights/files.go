@@ -94,6 +94,9 @@ func (r *Rights) decidePath(kind Kind, name string, test func(glob, []string) bo
 	if d = rules.checkDenies(d, p, a.literal.find(p, test) != nil); !d.Allowed {
 		return d
 	}
+	if decided, settled := r.git.decide(d, p, r.Grant.Origin); settled {
+		return decided
+	}
 	for _, ceiling := range a.ceilings {
 		if ceiling.patterns.find(p, test) == nil {
 			return d.refuse(AboveCeiling, "", ceiling.origin)

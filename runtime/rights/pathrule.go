@@ -164,7 +164,7 @@ func (r *Rights) paths() *pathRules {
 			read:      r.compileAccess(workspace, Read),
 			write:     r.compileAccess(workspace, Write),
 			deny:      compileDenies(workspace, r.denies()...),
-			protected: compileDenies(workspace, alwaysProtected, r.Protected),
+			protected: compileDenies(workspace, r.git.protectedNames(), r.Protected),
 		}
 	})
 	return r.compiled

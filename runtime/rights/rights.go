@@ -129,6 +129,7 @@ type Rights struct {
 	// HiddenEnv names variables that are never passed on.
 	HiddenEnv []string
 
+	git         *gitRights
 	compileOnce sync.Once
 	compiled    *pathRules
 }
