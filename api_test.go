@@ -32,7 +32,8 @@ func TestExportedAPIOnlyGrows(t *testing.T) {
 	}
 	today := exportedAPI(t, ".")
 	for line := range strings.Lines(string(released)) {
-		if line = strings.TrimSpace(line); !slices.Contains(today, line) {
+		line = strings.TrimSpace(line)
+		if !slices.Contains(today, line) {
 			t.Errorf("released, and now gone or changed: %s", line)
 		}
 	}

@@ -42,7 +42,8 @@ func TestImportsPointOneWay(t *testing.T) {
 				got = append(got, name)
 			}
 		}
-		if slices.Sort(got); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s imports %q, want %q", library, got, want)
 		}
 	}

@@ -88,7 +88,8 @@ func matchesAddress(pattern, address string) bool {
 	}
 	scheme, rest, _ := strings.Cut(pattern, "://")
 	host, path, _ := strings.Cut(rest, "/")
-	if path = strings.TrimSuffix(path, "/"); path == "" {
+	path = strings.TrimSuffix(path, "/")
+	if path == "" {
 		path = "**"
 	}
 	host = host[strings.LastIndexByte(host, '@')+1:]

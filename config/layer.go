@@ -22,7 +22,8 @@ func (l *loader) layer(b *block) {
 	l.local = append(l.local, skillDirs...)
 	c.SkillDirs = withoutRepeats(append(skillDirs, c.SkillDirs...))
 	c.CommandDirs = withoutRepeats(append(b.folders("command_dirs"), c.CommandDirs...))
-	if c.SaveConversations = b.boolean("save_conversations", c.SaveConversations); b.has("save_conversations") {
+	c.SaveConversations = b.boolean("save_conversations", c.SaveConversations)
+	if b.has("save_conversations") {
 		c.origins["save_conversations"] = origin(b.where("save_conversations"))
 	}
 	b.each("model", l.model)
@@ -91,7 +92,8 @@ func (b *block) endpoint(provider string) (baseURL, keyEnv string) {
 	if provider == "anthropic" {
 		usualURL, usualKey = "https://api.anthropic.com", "ANTHROPIC_API_KEY"
 	}
-	if baseURL = cmp.Or(baseURL, usualURL); strings.TrimSuffix(baseURL, "/") == usualURL {
+	baseURL = cmp.Or(baseURL, usualURL)
+	if strings.TrimSuffix(baseURL, "/") == usualURL {
 		keyEnv = cmp.Or(keyEnv, usualKey)
 	}
 	if keyEnv != "" {
@@ -156,7 +158,8 @@ func (l *loader) skill(b *block) {
 	s.Enabled, s.Origin = b.boolean("enabled", s.Enabled), b.origin()
 	b.one("grant", func(g *block) {
 		s.Grant, s.TypedPaths = g.grant(), g.grantedTypedPaths()
-		if s.Ask = g.ask(); s.Ask == nil {
+		s.Ask = g.ask()
+		if s.Ask == nil {
 			s.Ask = defaultAsk()
 		}
 	})

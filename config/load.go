@@ -84,7 +84,8 @@ func loadNamed(opts Options) (*Config, error) {
 		return loadAll(opts, opts.Dir, "", "").result()
 	}
 	workspace := hostpath.Resolved(filepath.Dir(file))
-	if file = filepath.Join(workspace, filepath.Base(file)); isDefault(text) {
+	file = filepath.Join(workspace, filepath.Base(file))
+	if isDefault(text) {
 		l := loadAll(opts, workspace, "", "")
 		l.protect(file, "")
 		return l.result()
@@ -143,7 +144,8 @@ func loadAll(opts Options, workspace, projectFile, projectText string) *loader {
 	if c.UserFile != "" && exists(c.UserFile) {
 		l.read(c.UserFile, fileName, l.layer)
 	}
-	if l.local = nil; projectFile != "" {
+	l.local = nil
+	if projectFile != "" {
 		l.apply(projectFile, projectText, fileName, l.layer)
 	}
 	system := cmp.Or(opts.SystemPolicy, "/etc/cordon/policy.hcl")
@@ -154,7 +156,8 @@ func loadAll(opts Options, workspace, projectFile, projectText string) *loader {
 	}
 	var policies []string
 	for _, name := range opts.Policies {
-		if name = opts.absolute(name); name != system && !slices.Contains(policies, name) {
+		name = opts.absolute(name)
+		if name != system && !slices.Contains(policies, name) {
 			policies = append(policies, name)
 			l.read(name, "a policy", l.policy)
 		}

@@ -91,7 +91,8 @@ func (b *block) param() Param {
 	if p.Required && p.Default != nil {
 		b.Fail(b.where("required"), "A required param has no use for a default", "Remove one of the two.")
 	}
-	if p.Positional = b.boolean("positional", p.Type != "bool"); p.Positional && p.Type == "bool" {
+	p.Positional = b.boolean("positional", p.Type != "bool")
+	if p.Positional && p.Type == "bool" {
 		b.Fail(b.where("positional"), "A bool cannot be positional", "Remove this; it is given as --"+p.Name+".")
 	}
 	return p

@@ -20,7 +20,8 @@ func (l *loader) cutHome(text string) (home, rest string, err error) {
 	if text != "~" && !strings.HasPrefix(text, "~/") {
 		return "", text, nil
 	}
-	if home = l.home; home == "" {
+	home = l.home
+	if home == "" {
 		if home, err = os.UserHomeDir(); err != nil {
 			return "", "", errors.New("the home folder is not known; set HOME")
 		}
@@ -39,7 +40,8 @@ func checkPathText(text string) error {
 // hostPath makes a path absolute, from the folder of the file that names it.
 func (l *loader) hostPath(text string) (string, error) {
 	name, err := l.targetPath(text)
-	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if !filepath.IsAbs(name) {
 		name = filepath.Join(filepath.Dir(l.file), name)
 	}
 	return filepath.Clean(name), err
@@ -57,7 +59,8 @@ func (l *loader) targetPath(text string) (string, error) {
 func (l *loader) pathPattern(text string) (string, error) {
 	// A backslash escapes, so "secrets\keys" would quietly deny nothing.
 	for rest := text; strings.Contains(rest, `\`); rest = rest[1:] {
-		if _, rest, _ = strings.Cut(rest, `\`); rest == "" || !strings.ContainsAny(rest[:1], `*?[]{}\!,`) || strings.HasPrefix(rest, "**") {
+		_, rest, _ = strings.Cut(rest, `\`)
+		if rest == "" || !strings.ContainsAny(rest[:1], `*?[]{}\!,`) || strings.HasPrefix(rest, "**") {
 			return "", errors.New(`separate folders with / on every system; \ only escapes * ? [ ] { } ! and itself`)
 		}
 	}
@@ -104,7 +107,8 @@ func (b *block) restrictions(name string) []rights.PathRule {
 		if rights.Literal(base) != base {
 			base, rest = doublestar.SplitPattern(base)
 		}
-		if base = filepath.FromSlash(base); !filepath.IsAbs(base) {
+		base = filepath.FromSlash(base)
+		if !filepath.IsAbs(base) {
 			continue
 		}
 		if target := hostpath.Resolved(base); target != filepath.Clean(base) {

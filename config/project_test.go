@@ -38,7 +38,8 @@ func TestAnUntrustedProjectHasNoEffect(t *testing.T) {
 			t.Fatalf("got %+v", p)
 		}
 		_, _ = got.Untrusted.Preview()
-		if got.Untrusted = nil; !reflect.DeepEqual(got, want) {
+		got.Untrusted = nil
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%q had an effect", text)
 		}
 	}
@@ -51,7 +52,8 @@ func TestAnUntrustedProjectHasNoEffect(t *testing.T) {
 func TestADeclinedProjectDoesNotWidenTheWorkspace(t *testing.T) {
 	m := newMachine(t).write("agent.hcl", "# far above")
 	c, err := m.load().Untrusted.Without()
-	if m.must(err); c.Workspace != m.path("project") || reads(c, "file.read", m.path("home/a")) {
+	m.must(err)
+	if c.Workspace != m.path("project") || reads(c, "file.read", m.path("home/a")) {
 		t.Errorf("the workspace is %s", c.Workspace)
 	}
 }
@@ -120,7 +122,8 @@ func TestTrustCoversWhatWasShown(t *testing.T) {
 func TestTrustDoesNotTravel(t *testing.T) {
 	m := newMachine(t).write(projectFile, "# a").write("copy/agent.hcl", "# a")
 	m.trust()
-	if m.opts.Dir = m.path("copy"); m.load().Untrusted == nil {
+	m.opts.Dir = m.path("copy")
+	if m.load().Untrusted == nil {
 		t.Error("a copy is trusted")
 	}
 }
@@ -190,7 +193,8 @@ func TestEditGivesNoNewTrust(t *testing.T) {
 		},
 	} {
 		m := withProject(t)
-		if edit(m); m.load().Untrusted == nil {
+		edit(m)
+		if m.load().Untrusted == nil {
 			t.Errorf("%s: it is trusted", name)
 		}
 	}
@@ -233,7 +237,8 @@ func TestEditsTakeTurns(t *testing.T) {
 			}
 		})
 	}
-	if all.Wait(); m.read(projectFile) != "#++++++++" || m.load().Untrusted != nil {
+	all.Wait()
+	if m.read(projectFile) != "#++++++++" || m.load().Untrusted != nil {
 		t.Errorf("got %q, or the trust was lost", m.read(projectFile))
 	}
 }

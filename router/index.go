@@ -170,7 +170,8 @@ func (x *index) vector(tokens []token) []component {
 				weight = x.importanceOf(t, 1)
 			}
 			squares += weight * weight
-			if c.weight = float32(weight); c.postings != nil {
+			c.weight = float32(weight)
+			if c.postings != nil {
 				components = append(components, c)
 			}
 		}

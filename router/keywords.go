@@ -112,7 +112,8 @@ func (k *keywordIndex) match(request string, tokens []token) []keywordClaim {
 	for start := range stems {
 		var longest *keywordIndex
 		for at, end := k, start; end < len(stems); end++ {
-			if at = at.next[stems[end]]; at == nil {
+			at = at.next[stems[end]]
+			if at == nil {
 				break
 			}
 			if end >= covered && slices.ContainsFunc(at.claims, holds) {

@@ -113,7 +113,8 @@ func (r *Router) overlaps() []Problem {
 			if skill.Hidden || len(names) > 0 && names[len(names)-1] == skill.Name {
 				continue
 			}
-			if claimants[c] = append(names, skill.Name); len(names) == 1 {
+			claimants[c] = append(names, skill.Name)
+			if len(names) == 1 {
 				order = append(order, c)
 			}
 		}

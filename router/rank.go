@@ -146,7 +146,8 @@ func (e *evidence) best() []int {
 				break
 			}
 		}
-		if top = slices.Insert(top, place, skill); len(top) > maxCandidates {
+		top = slices.Insert(top, place, skill)
+		if len(top) > maxCandidates {
 			top = top[:maxCandidates]
 			floor, _ = e.score(top[maxCandidates-1])
 		}

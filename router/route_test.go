@@ -81,7 +81,7 @@ func TestAliases(t *testing.T) {
 	})
 	got := newRouter(t, sample).Route(`~todo "my src" -- sum up`)
 	want := router.Decision{Branch: router.BranchSkill, Name: "file.search", Args: []string{"TODO", "my src"}, Quoted: []bool{false, true},
-		RawArgs: `TODO "my src" -- sum up`, FollowUp: "sum up", Via: []string{"alias todo", "alias s", "route search"}}
+		AliasArgs: 1, Typed: "~todo", RawArgs: `TODO "my src" -- sum up`, FollowUp: "sum up", Via: []string{"alias todo", "alias s", "route search"}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
@@ -136,7 +136,8 @@ func checkProblems(t *testing.T, table router.Table, want ...string) {
 		} else if p.Subject == "keyword" {
 			kind = "overlap"
 		}
-		if got = append(got, fmt.Sprint(kind, " ", p.Subject, " ", p.Name)); !strings.Contains(p.Message, p.Name) {
+		got = append(got, fmt.Sprint(kind, " ", p.Subject, " ", p.Name))
+		if !strings.Contains(p.Message, p.Name) {
 			t.Errorf("%q does not name %s", p.Message, p.Name)
 		}
 	}

@@ -31,7 +31,8 @@ func (r *Router) suggest(typed target) []string {
 				continue
 			}
 			// An edit outweighs a change of prefix.
-			if cost *= 2; prefix != typed.prefix {
+			cost *= 2
+			if prefix != typed.prefix {
 				cost++
 			}
 			found = append(found, near{target{prefix: prefix, name: name}, cost})

@@ -99,7 +99,8 @@ func TestWritesAreAppliedAfterApprovalAndCanBeUndone(t *testing.T) {
 		return nil
 	}
 	got := r.run(goReactor(t), strings.Fields("mkdir d + copy big d/copy + remove big + write b new + rename b a.txt + cat a.txt")...)
-	if got.wantOutput("new"); len(got.questions) != 1 || len(got.questions[0].Changes) != 4 {
+	got.wantOutput("new")
+	if len(got.questions) != 1 || len(got.questions[0].Changes) != 4 {
 		t.Errorf("the questions were %.200v", got.questions)
 	}
 	r.wantFiles(map[string]string{"a.txt": "new", "d/copy": big})
@@ -118,7 +119,8 @@ func TestDescriptorsOfOneFileAgree(t *testing.T) {
 func TestAFailedCallWritesNothing(t *testing.T) {
 	for _, end := range []string{"exit 1", "panic", "spin", "hoard 1000", "link a.txt hard", "symlink a.txt soft", "write .env x"} {
 		r := writable(t)
-		if r.limits.Memory = 32 << 20; end == "spin" {
+		r.limits.Memory = 32 << 20
+		if end == "spin" {
 			r.limits.Time = 500 * time.Millisecond
 		}
 		got := r.run(goReactor(t), strings.Fields("write a.txt new + write b.txt new + "+end)...)

@@ -136,7 +136,8 @@ func TestGoGuestsHitLimits(t *testing.T) {
 		r.run(guest, "hoard", "64").wantLimit("memory")
 		r.run(guest, "hoard", "4", "+", "echo", "12345").wantOutput("12345\n")
 		got := r.run(guest, "echo", "1234567")
-		if got.wantLimit("output"); got.stdout.String() != "123456" {
+		got.wantLimit("output")
+		if got.stdout.String() != "123456" {
 			r.Errorf("got %v, want all that fits", got)
 		}
 	})

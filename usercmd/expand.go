@@ -62,7 +62,8 @@ func compile(body string, numbersInCode bool) []piece {
 				break
 			}
 			slot, size := placeholder(after, numbers)
-			if line = after[size:]; slot != noSlot {
+			line = after[size:]
+			if slot != noSlot {
 				pieces = append(pieces, piece{text.String(), slot})
 				text.Reset()
 				continue

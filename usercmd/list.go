@@ -50,7 +50,8 @@ func (l *lister) list(dir string, trail []fs.FileInfo) {
 		l.warn(dir, err)
 	}
 	for _, entry := range entries {
-		if l.entries++; l.entries > maxEntries {
+		l.entries++
+		if l.entries > maxEntries {
 			if l.entries == maxEntries+1 {
 				l.warn(".", fmt.Errorf("holds over %d files and folders; the rest were skipped, so move out what is not a command", maxEntries))
 			}

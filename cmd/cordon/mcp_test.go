@@ -78,7 +78,8 @@ func (c *mcpClient) leave() {
 func (c *mcpClient) answer(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.asked = append(c.asked, request.Params); len(c.asked) > len(c.answers) {
+	c.asked = append(c.asked, request.Params)
+	if len(c.asked) > len(c.answers) {
 		return nil, errors.New("no answer is left")
 	}
 	return c.answers[len(c.asked)-1], nil
@@ -301,7 +302,8 @@ func TestMCPAnswerCountsOnlyForItsOwnQuestion(t *testing.T) {
 	c := p.connect(mcpRetries, byHand)
 	retry := func(tool, path, state, label string) *mcp.CallToolResult {
 		params := toolCall(tool, `{"path":"`+path+`","content":"text"}`)
-		if params.RequestState = state; label != "" {
+		params.RequestState = state
+		if label != "" {
 			params.InputResponses = mcp.InputResponseMap{"answer": accept(label)}
 		}
 		return c.send(params)

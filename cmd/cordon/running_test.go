@@ -76,7 +76,8 @@ func TestReloadInPlace(t *testing.T) {
 		t.Helper()
 		fmt.Fprintln(in, line)
 		var r session.Result
-		if a.must(results.Decode(&r)); r.Exit != code || !strings.Contains(r.Output+r.Error, text) {
+		a.must(results.Decode(&r))
+		if r.Exit != code || !strings.Contains(r.Output+r.Error, text) {
 			t.Fatalf("%s gave %+v, want exit %d and %q", line, r, code, text)
 		}
 	}

@@ -153,7 +153,8 @@ func snapshot(ts *testscript.TestScript) map[string]string {
 		} else if err != nil {
 			return err
 		}
-		if files[path] = info.Mode().String(); info.Mode().IsRegular() {
+		files[path] = info.Mode().String()
+		if info.Mode().IsRegular() {
 			files[path] += fmt.Sprintf(" %v %.8x", info.ModTime(), sha256.Sum256([]byte(ts.ReadFile(path))))
 		} else if target, err := os.Readlink(path); err == nil {
 			files[path] += " " + target

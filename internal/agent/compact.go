@@ -52,7 +52,8 @@ func (r *run) compact(ctx context.Context) error {
 func keepFrom(messages []model.Message, limit int) int {
 	from := len(messages)
 	for i, message := range slices.Backward(messages) {
-		if limit -= messageBytes(message); limit < 0 {
+		limit -= messageBytes(message)
+		if limit < 0 {
 			break
 		}
 		if message.Role != model.Result {

@@ -63,7 +63,8 @@ func TestCompactionProperties(t *testing.T) {
 				t.Fatal("the prompt is gone")
 			}
 			var calls []model.Call
-			if steps--; steps >= 0 {
+			steps--
+			if steps >= 0 {
 				for range rapid.IntRange(1, 8).Draw(t, "calls") {
 					calls = append(calls, model.Call{Name: "echo", Arguments: fmt.Sprintf(`{"bytes":%d}`, len(filler(t, 30_000)))})
 				}

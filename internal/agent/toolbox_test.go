@@ -14,6 +14,7 @@ import (
 	"cordon/internal/base/dirs"
 	"cordon/internal/model"
 	"cordon/internal/skill/registry"
+	"cordon/internal/skill/toolname"
 )
 
 func TestToolNames(t *testing.T) {

@@ -162,7 +162,8 @@ func TestTokensAreEstimatedIfTheServerReportsNone(t *testing.T) {
 	for _, message := range turn.Conversation.Messages() {
 		ids[message.CallID] = true
 	}
-	if delete(ids, ""); len(ids) != steps {
+	delete(ids, "")
+	if len(ids) != steps {
 		t.Errorf("%d calls without IDs were given %d", steps, len(ids))
 	}
 }

@@ -152,7 +152,8 @@ func (r *Request) unanswered() error {
 // Summary names the first few of some things. more counts those not in the list.
 func Summary(things []string, more int) string {
 	const shown = 3
-	if more += max(0, len(things)-shown); more > 0 {
+	more += max(0, len(things)-shown)
+	if more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(things[:min(shown, len(things))], ", "), more)
 	}
 	return strings.Join(things, ", ")

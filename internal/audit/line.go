@@ -60,7 +60,8 @@ func list(label string, items []string, more int) string {
 	}
 	shown := items[:min(len(items), shownItems)]
 	text := label + " " + strings.Join(shown, ", ")
-	if more += len(items) - len(shown); more > 0 {
+	more += len(items) - len(shown)
+	if more > 0 {
 		text += fmt.Sprintf(" and %d more", more)
 	}
 	return text

@@ -31,7 +31,8 @@ func (c *Catalog) Instructions() (text, linked string, err error) {
 		return "", "", err
 	}
 	defer file.Close()
-	if linked, _ = files.resolve(instructionsFile); linked == instructionsFile {
+	linked, _ = files.resolve(instructionsFile)
+	if linked == instructionsFile {
 		linked = ""
 	}
 	text, err = textfile.ReadFrom(file, maxInstructionsBytes)

@@ -77,7 +77,8 @@ func (a *app) filesToFormat(paths []string) (files []string, err error) {
 		if project != "" {
 			files = append(files, project)
 		}
-		if files = append(files, a.policies...); len(files) == 0 {
+		files = append(files, a.policies...)
+		if len(files) == 0 {
 			return nil, errors.New("there is no agent.hcl in this folder or above it; name the files to lay out")
 		}
 	}

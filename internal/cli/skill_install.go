@@ -41,7 +41,8 @@ type plannedSkill struct {
 func (a *app) carryOut(ctx context.Context, cfg *config.Config, plans []*install.Plan, f consentFlags, verb, done string) error {
 	var refusal error
 	for _, plan := range plans {
-		if refusal = a.agreeTo(ctx, plan, f, verb); refusal != nil {
+		refusal = a.agreeTo(ctx, plan, f, verb)
+		if refusal != nil {
 			break
 		}
 	}

@@ -50,7 +50,8 @@ func (a *app) skillBuildCommand() *cobra.Command {
 			defer stderr.Close()
 			stop := a.terminal.Spinner("building")
 			module, err := scaffold.Build(command.Context(), filepath.Join(append(args, ".")...), stderr)
-			if stop(); err != nil {
+			stop()
+			if err != nil {
 				return err
 			} else if a.json {
 				return printJSON(a, authored{module})

@@ -11,6 +11,7 @@ import (
 
 	"cordon/config"
 	"cordon/internal/agent/conversation"
+	"cordon/internal/approval"
 	"cordon/internal/base/dirs"
 	"cordon/internal/catalog"
 	"cordon/runtime"

@@ -104,7 +104,8 @@ func (s *supervisor) explainDenials(withRemedies bool) string {
 			lines = append(lines, remedy)
 		}
 	}
-	if hidden += s.denials.more; hidden > 0 {
+	hidden += s.denials.more
+	if hidden > 0 {
 		lines = append(lines, fmt.Sprintf("%d more things were denied; see `cordon audit`.", hidden))
 	}
 	return strings.Join(lines, "\n")

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"cordon/internal/approval"
 )
 
 func TestAWarmUpIsShownOnlyToTheCallThatWaitsForIt(t *testing.T) {
@@ -32,7 +34,8 @@ func TestAWarmUpIsShownOnlyToTheCallThatWaitsForIt(t *testing.T) {
 	}
 	f.gate.Call(ctx, Request{Caller: Caller{Scope: f.scope, Person: &f.person}, Skill: skill})
 	cancel()
-	if warming.Wait(); !slices.Equal(events, []string{"file.list", "done"}) {
+	warming.Wait()
+	if !slices.Equal(events, []string{"file.list", "done"}) {
 		t.Errorf("got %q", events)
 	}
 }

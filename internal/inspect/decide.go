@@ -89,7 +89,8 @@ func (c *Inspector) IfGranted(skill *registry.Skill, d rights.Decision) rights.D
 	if r.Request == nil {
 		return rights.Decision{Allowed: true}
 	}
-	switch r.Grant = *r.Request; d.Kind {
+	r.Grant = *r.Request
+	switch d.Kind {
 	case rights.HTTP:
 		method, address, _ := strings.Cut(d.Target, " ")
 		d, _ = r.HTTP(method, address)

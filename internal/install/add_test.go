@@ -73,7 +73,8 @@ func TestAnyChangeInTheCacheIsRefusedAndRepaired(t *testing.T) {
 	} {
 		change()
 		_, err := w.store.Locate(w.skill())
-		if wantError(t, err, want); !errors.Is(err, lockfile.ErrUnverified) {
+		wantError(t, err, want)
+		if !errors.Is(err, lockfile.ErrUnverified) {
 			t.Errorf("%v is not lockfile.ErrUnverified", err)
 		}
 		w.sync("repaired")

@@ -89,7 +89,8 @@ func setChanges(old, next []string) []string {
 // textChanges returns a unified diff without its file names and first hunk header.
 func textChanges(old, next string) []string {
 	ended := func(text string) string {
-		if text = strings.TrimRight(text, "\n"); text == "" {
+		text = strings.TrimRight(text, "\n")
+		if text == "" {
 			return ""
 		}
 		return text + "\n"

@@ -47,7 +47,8 @@ func TestDownloadIsPinned(t *testing.T) {
 	other := w.clone()
 	other.wantNoChange(func() {
 		_, err := other.store.Sync(t.Context(), other.config(), other.skill())
-		if wantError(t, err, `"triage.wasm" does not match`); !errors.Is(err, lockfile.ErrUnverified) {
+		wantError(t, err, `"triage.wasm" does not match`)
+		if !errors.Is(err, lockfile.ErrUnverified) {
 			t.Errorf("%v is not lockfile.ErrUnverified", err)
 		}
 	})

@@ -116,7 +116,8 @@ func (s *Store) PlanUpdate(ctx context.Context, cfg *config.Config, skill config
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	if p.compared = err == nil; !p.compared {
+	p.compared = err == nil
+	if !p.compared {
 		p.Notes = append(p.Notes, "There is nothing to compare it with: "+err.Error()+".")
 	}
 	p.compare(cfg, skill, old)

@@ -50,14 +50,16 @@ func readVersion(name string, files bundle.Files) (version, error) {
 			return version{}, fmt.Errorf("%q must be spelled %s", file, bundle.ManifestFile)
 		}
 	}
-	if text, present = files[bundle.ManifestFile]; !present {
+	text, present = files[bundle.ManifestFile]
+	if !present {
 		return v, nil
 	}
 	manifest, err := config.ParseManifest(bundle.ManifestFile, text)
 	if err != nil {
 		return version{}, err
 	}
-	if v.manifest = *manifest; v.request().size() > maxRules {
+	v.manifest = *manifest
+	if v.request().size() > maxRules {
 		return version{}, fmt.Errorf("its request has more than %d rules, which is too many to review", maxRules)
 	}
 	return v, checkModule(manifest.Module, files)

@@ -43,7 +43,8 @@ func (s *Store) Sync(ctx context.Context, cfg *config.Config, skill config.Skill
 		if _, err = s.Read(p); err == nil {
 			break
 		}
-		if status = "repaired"; errors.Is(err, fs.ErrNotExist) {
+		status = "repaired"
+		if errors.Is(err, fs.ErrNotExist) {
 			status = "fetched"
 		}
 		if files, err = s.fetchPinned(ctx, cfg, p, filepath.Dir(skill.SourceFile)); err != nil {

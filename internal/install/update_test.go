@@ -80,7 +80,8 @@ func TestUpdateShowsWhatTheModelWillRead(t *testing.T) {
 		t.Errorf("it asks for %q", plan.More)
 	}
 	check(t, w.store.Apply(w.config(), plan))
-	if w.wantInstalled(next); readFile(t, w.file) != block {
+	w.wantInstalled(next)
+	if readFile(t, w.file) != block {
 		t.Errorf("the block changed:\n%s", readFile(t, w.file))
 	}
 }

@@ -107,7 +107,8 @@ func parseGit(text string) (Source, error) {
 	}
 	query, err := url.ParseQuery(strings.ReplaceAll(u.RawQuery, "+", "%2B")) // v1.0+build is a tag
 	ref := query.Get("ref")
-	if delete(query, "ref"); err != nil || len(query) > 0 {
+	delete(query, "ref")
+	if err != nil || len(query) > 0 {
 		return Source{}, errors.New("a git source takes only ?ref=BRANCH, TAG or COMMIT")
 	}
 	if !validRef(ref) {
@@ -196,7 +197,8 @@ func (s Source) Path(base string) string { return hostpath.Absolute(base, s.Loca
 
 // Publisher is the source without its version, where the two can be told apart.
 func (s Source) Publisher() Source {
-	if s.Ref = ""; s.Kind == FromOCI {
+	s.Ref = ""
+	if s.Kind == FromOCI {
 		s.Location = ociRepository(s.Location)
 	}
 	return s

@@ -93,7 +93,8 @@ func PinOf(skill config.Skill) (p Pin, pinned bool, err error) {
 	if err != nil {
 		return Pin{}, false, err
 	}
-	if p, pinned = l.Skills[skill.Name]; !skill.Remote {
+	p, pinned = l.Skills[skill.Name]
+	if !skill.Remote {
 		return p, pinned, nil
 	}
 	source, err := ParseSource(skill.Source)

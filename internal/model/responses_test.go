@@ -73,7 +73,8 @@ func TestUnfinishedResponseGivesNoCalls(t *testing.T) {
 		{strings.Repeat(itemDone(callItem), 128) + responseCompleted, "more than 128"},
 	} {
 		reply, err := ask(t, openAI, serve(t, useResponses, stream(responseBegun+c.end)))
-		if wantError(t, err, c.want); len(reply.Message.Calls) > 0 {
+		wantError(t, err, c.want)
+		if len(reply.Message.Calls) > 0 {
 			t.Errorf("%s: got calls", c.want)
 		}
 	}

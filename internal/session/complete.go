@@ -48,7 +48,8 @@ func (s *Session) Complete(before string) (from int, candidates []terminal.Candi
 		c.word = "~" + name
 		s.completeNames(c, "~")
 	case head == "" && strings.HasPrefix(c.word, "/") && !strings.Contains(c.word[1:], "/"):
-		if s.completeCommands(c); len(c.found) == 0 {
+		s.completeCommands(c)
+		if len(c.found) == 0 {
 			s.completePaths(c)
 		}
 	case d.Branch == router.BranchMeta:

@@ -10,7 +10,6 @@ import (
 	"cordon/config"
 	"cordon/internal/base/dirs"
 	"cordon/internal/catalog"
-	"cordon/internal/gate"
 )
 
 func TestComplete(t *testing.T) {
@@ -39,7 +38,7 @@ func TestComplete(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Session{Options: Options{Gate: gate.New(c, gate.Options{Warn: func(message string) { t.Error(message) }})}}
+	s := &Session{Options: Options{Catalog: c}}
 	defer s.Gate.Close()
 
 	completed := func(before string) []string {

@@ -25,7 +25,8 @@ func (s *Session) choose(agentName, modelName string) (config.Agent, config.Mode
 	if agentName != "" {
 		modelName = cmp.Or(modelName, chosen.Model)
 	}
-	if modelName = cmp.Or(modelName, s.Model, chosen.Model); modelName != "" {
+	modelName = cmp.Or(modelName, s.Model, chosen.Model)
+	if modelName != "" {
 		named, err := s.Catalog.Model(modelName)
 		return chosen, named, err
 	}

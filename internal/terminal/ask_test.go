@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"cordon/internal/approval"
 	"cordon/internal/dev/ptytest"
 )
 

@@ -41,7 +41,8 @@ func (t *Terminal) runForm(ctx context.Context, field huh.Field, help string, ta
 		}
 		return frameOf(append(rows, footer...), width, height)
 	}, func(k tty.Key) bool {
-		if cancelled = k.Name == "ctrl+c" || k.Name == "esc" && !takes(k); !cancelled && takes(k) {
+		cancelled = k.Name == "ctrl+c" || k.Name == "esc" && !takes(k)
+		if !cancelled && takes(k) {
 			for _, msg := range teaKeys(k) {
 				form.Update(msg)
 			}

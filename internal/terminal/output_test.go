@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"cordon/internal/approval"
 	"cordon/internal/dev/ptytest"
 )
 
@@ -144,7 +145,8 @@ func TestNoColor(t *testing.T) {
 		answer := w.approve(t.Context(), edit)
 		w.person.Send(enter)
 		_, _ = answer()
-		if w.shown(); colour.MatchString(w.person.Raw()) != want {
+		w.shown()
+		if colour.MatchString(w.person.Raw()) != want {
 			t.Errorf("%s: %q", variable, w.person.Raw())
 		}
 	}
@@ -162,7 +164,8 @@ func TestOutputHeldBehindAQuestionIsBounded(t *testing.T) {
 			t.Errorf("%q written, %d writes held", written, len(s.held))
 		}
 		release()
-		if synctest.Wait(); written != "ab" {
+		synctest.Wait()
+		if written != "ab" {
 			t.Errorf("%q written", written)
 		}
 	})

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/term"
 
+	"cordon/internal/approval"
 	"cordon/internal/dev/ptytest"
 )
 

@@ -23,11 +23,13 @@ func (r *Rights) Exec(argv []string) (Decision, *Command) {
 		}
 		rules.ceilings = append(rules.ceilings, rule)
 	}
-	if rules.granted = findExecRule(r.Grant, argv); rules.granted == nil {
+	rules.granted = findExecRule(r.Grant, argv)
+	if rules.granted == nil {
 		return d.refuse(NotGranted, "", r.Grant.Origin), nil
 	}
 	if r.Request != nil {
-		if rules.requested = findExecRule(*r.Request, argv); rules.requested == nil {
+		rules.requested = findExecRule(*r.Request, argv)
+		if rules.requested == nil {
 			return d.refuse(NotRequested, "", r.Request.Origin), nil
 		}
 	}
@@ -69,7 +71,8 @@ func parseWords(pattern string) (glob, error) {
 		if word == (part{starsPart, "**"}) {
 			word.kind = anyParts
 		}
-		if words = append(words, word); len(words) >= maxPatternParts {
+		words = append(words, word)
+		if len(words) >= maxPatternParts {
 			return nil, fmt.Errorf("a pattern must have fewer than %d words; end it with **", maxPatternParts)
 		}
 	}
@@ -84,7 +87,8 @@ func parseWords(pattern string) (glob, error) {
 func CommandLine(argv []string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		if words[i] = word; word == "" || strings.ContainsAny(word, blanks+`*'"`) {
+		words[i] = word
+		if word == "" || strings.ContainsAny(word, blanks+`*'"`) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
 		}
 	}

@@ -91,7 +91,8 @@ func (r *Rights) decidePath(kind Kind, name string, test func(glob, []string) bo
 	}
 	rules := r.paths()
 	a, p := rules.access(kind), locate(rules.workspace, name)
-	if d = rules.checkDenies(d, p, a.literal.find(p, test) != nil); !d.Allowed {
+	d = rules.checkDenies(d, p, a.literal.find(p, test) != nil)
+	if !d.Allowed {
 		return d
 	}
 	if decided, settled := r.git.decide(d, p, r.Grant.Origin); settled {
@@ -104,7 +105,8 @@ func (r *Rights) decidePath(kind Kind, name string, test func(glob, []string) bo
 	}
 	rule := a.typed.find(p, test)
 	if rule == nil {
-		if rule = a.granted.find(p, test); rule == nil {
+		rule = a.granted.find(p, test)
+		if rule == nil {
 			return d.refuse(NotGranted, "", r.Grant.Origin)
 		}
 		if a.request != nil && a.request.patterns.find(p, test) == nil {

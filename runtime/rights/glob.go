@@ -194,13 +194,15 @@ func expandFirstBraces(pattern string) []string {
 		case c == '[' || inClass:
 			inClass = c != ']'
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				open, start = i, i+1
 			}
 		case c == ',' && depth == 1:
 			choices, start = append(choices, pattern[start:i]), i+1
 		case c == '}' && depth > 0:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				choices = append(choices, pattern[start:i])
 				for n, choice := range choices {
 					choices[n] = pattern[:open] + choice + pattern[i+1:]

@@ -121,7 +121,8 @@ func CheckHTTP(pattern string) error {
 
 func parseURLPattern(pattern string) (p urlPattern, err error) {
 	scheme, rest, _ := strings.Cut(pattern, "://")
-	if p.scheme = strings.ToLower(scheme); defaultPorts[p.scheme] == "" {
+	p.scheme = strings.ToLower(scheme)
+	if defaultPorts[p.scheme] == "" {
 		return p, errors.New("a URL pattern begins with https:// or http://")
 	}
 	if strings.ContainsAny(rest, "?#") {
@@ -132,12 +133,14 @@ func parseURLPattern(pattern string) (p urlPattern, err error) {
 	if err != nil {
 		host, port = strings.Trim(authority, "[]"), ""
 	}
-	if p.port = port; port != "*" {
+	p.port = port
+	if port != "*" {
 		if p.port, err = normalizePort(port, p.scheme); err != nil {
 			return p, err
 		}
 	}
-	if p.host = host; host != "*" {
+	p.host = host
+	if host != "*" {
 		domain, wild := strings.CutPrefix(host, "*.")
 		if p.host, err = normalizeHost(domain); err != nil {
 			return p, errors.New("the host must be a name, an address, *.domain or *")

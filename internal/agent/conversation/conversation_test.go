@@ -143,7 +143,8 @@ func TestFailedSaveIsReportedAndMadeUp(t *testing.T) {
 	wantError(t, c.MarkRead("rule", "a"), "cannot save")
 	wantError(t, c.MarkRead("rule", "a"), "cannot save")
 	must(t, os.Remove(state), c.MarkRead("rule", "a"), c.Close())
-	if wantSame(t, latest(t, state), c); len(c.Reads()) != 1 || len(c.Messages()) != 1 {
+	wantSame(t, latest(t, state), c)
+	if len(c.Reads()) != 1 || len(c.Messages()) != 1 {
 		t.Errorf("reads %v; messages %v", c.Reads(), c.Messages())
 	}
 }

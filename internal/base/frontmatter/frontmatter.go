@@ -56,7 +56,8 @@ func Parse(text string) (Document, error) {
 			fields, err := parseHeader(rest[:size], openingLine+1)
 			return Document{Body: trimBody(rest[size+len(line):]), fields: fields}, err
 		}
-		if size += len(line); size > maxBytes {
+		size += len(line)
+		if size > maxBytes {
 			return Document{}, &Error{openingLine, fmt.Sprintf("the frontmatter is over %d KiB; close it with a line of ---, and move long text below", maxBytes>>10)}
 		}
 	}

@@ -116,7 +116,8 @@ func readMapping(source string, firstLine int, entries []entry, fields map[strin
 		} else {
 			fields[name] = field{textOf(value), line}
 		}
-		if value = dealias(value); value.Kind == yaml.MappingNode {
+		value = dealias(value)
+		if value.Kind == yaml.MappingNode {
 			for j := 0; j+1 < len(value.Content); j += 2 {
 				inner := value.Content[j]
 				fields[name+"."+normalKey(inner.Value)] = field{textOf(value.Content[j+1]), firstLine + inner.Line - 1}
@@ -154,7 +155,8 @@ func checkLimits(node *yaml.Node, depth int, budget *int, line int) error {
 	if depth > maxDepth {
 		return tooDeep(line)
 	}
-	if *budget--; *budget < 0 {
+	*budget--
+	if *budget < 0 {
 		return &Error{line, fmt.Sprintf("the frontmatter holds over %d values once its aliases are written out; simplify it", maxValues)}
 	}
 	for _, child := range dealias(node).Content {

@@ -99,7 +99,8 @@ func checkTokens(tokens hclsyntax.Tokens) (cuts []hcl.Pos, diags hcl.Diagnostics
 	for _, token := range tokens {
 		if token.Type == hclsyntax.TokenNewline || token.Type == hclsyntax.TokenComment {
 			if len(open) == 0 && bytes.HasSuffix(token.Bytes, []byte("\n")) {
-				if inPart, inItem = inPart+inItem, 0; inPart > maxBrackets {
+				inPart, inItem = inPart+inItem, 0
+				if inPart > maxBrackets {
 					cuts, inPart = append(cuts, token.Range.End), 0
 				}
 			}

@@ -57,7 +57,8 @@ func Name(workspace, path string) string {
 
 // Absolute reverses [Name].
 func Absolute(workspace, name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(workspace, name)

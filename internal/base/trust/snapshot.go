@@ -109,7 +109,8 @@ func (h *hasher) tree(path string) (string, error) {
 		if err != nil {
 			return err
 		}
-		if h.entries++; h.entries > maxEntries {
+		h.entries++
+		if h.entries > maxEntries {
 			return fmt.Errorf("a project's skills may hold %d files at most; name smaller folders", maxEntries)
 		}
 		var content string
@@ -143,7 +144,8 @@ func (h *hasher) file(name string) (string, error) {
 	defer f.Close()
 	sum := sha256.New()
 	n, err := io.Copy(sum, io.LimitReader(f, maxBytes-h.bytes+1))
-	if h.bytes += n; h.bytes > maxBytes {
+	h.bytes += n
+	if h.bytes > maxBytes {
 		return "", fmt.Errorf("a project's skills may hold %d MiB at most; name smaller folders", maxBytes>>20)
 	}
 	h.files[name] = fmt.Sprintf("sha256:%x", sum.Sum(nil))

@@ -245,7 +245,8 @@ func TestTheShippedFilesAreFormatted(t *testing.T) {
 	files, _ := filepath.Glob("../../../examples/*/*.hcl")
 	for _, file := range append(files, "../../../agent.hcl") {
 		text, err := os.ReadFile(file)
-		if must(t, err); string(Format(text)) != string(text) {
+		must(t, err)
+		if string(Format(text)) != string(text) {
 			t.Errorf("run cordon fmt %s", file)
 		}
 	}

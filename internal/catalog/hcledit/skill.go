@@ -119,7 +119,8 @@ func withoutSpareLines(file *hclwrite.File) []byte {
 	for _, token := range file.BuildTokens(nil) {
 		switch {
 		case token.Type == hclsyntax.TokenNewline:
-			if lineEnds++; lineEnds > 2 {
+			lineEnds++
+			if lineEnds > 2 {
 				continue
 			}
 		case bytes.HasSuffix(token.Bytes, []byte("\n")):

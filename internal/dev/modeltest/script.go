@@ -49,7 +49,8 @@ func Parse(script string) ([]Reply, error) {
 		reply := &replies[len(replies)-1]
 		switch word {
 		case "text":
-			if textLines++; textLines > 1 {
+			textLines++
+			if textLines > 1 {
 				reply.Text += "\n"
 			}
 			reply.Text += rest

@@ -55,7 +55,8 @@ func (g *grid) put(glyph string, width int) {
 }
 
 func (g *grid) down() {
-	if g.y++; g.y == len(g.lines) {
+	g.y++
+	if g.y == len(g.lines) {
 		g.lines = append(g.lines, nil)
 	}
 }

@@ -14,7 +14,8 @@ func Changes(before, after *config.Config) []string {
 	var lines []string
 	done := map[Setting]bool{}
 	report := func(s Setting, line string) {
-		if s.Origin = ""; !done[s] {
+		s.Origin = ""
+		if !done[s] {
 			done[s], lines = true, append(lines, line)
 		}
 	}

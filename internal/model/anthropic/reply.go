@@ -63,7 +63,8 @@ func (a *assembler) count(fresh, cacheWrite, cacheRead, output int64) {
 func (a *assembler) start(index int64, start sdk.ContentBlockStartEventContentBlockUnion) error {
 	b := &partialBlock{kind: start.Type, data: start.Data}
 	if b.kind == "tool_use" {
-		if a.calls++; a.calls > wire.MaxCalls {
+		a.calls++
+		if a.calls > wire.MaxCalls {
 			return wire.TooManyCalls
 		}
 		b.call = model.Call{ID: start.ID, Name: start.Name}

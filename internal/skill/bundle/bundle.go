@@ -93,7 +93,8 @@ func NewBuilder() *Builder { return &Builder{Files: Files{}, taken: map[string]s
 
 // Add takes one entry. The size is what the source declares; r must yield that much.
 func (b *Builder) Add(name string, mode fs.FileMode, size int64, r io.Reader) error {
-	if b.entries++; b.entries > MaxEntries {
+	b.entries++
+	if b.entries > MaxEntries {
 		return fmt.Errorf("it has more than %d files and folders, the limit for a skill", MaxEntries)
 	}
 	if size < 0 || size > MaxSize-b.size {
@@ -102,7 +103,8 @@ func (b *Builder) Add(name string, mode fs.FileMode, size int64, r io.Reader) er
 	b.size += size
 	name = strings.TrimPrefix(name, "./")
 	if mode.IsDir() {
-		if name = strings.TrimSuffix(name, "/"); name == "" || name == "." {
+		name = strings.TrimSuffix(name, "/")
+		if name == "" || name == "." {
 			return nil
 		}
 	}

@@ -65,7 +65,8 @@ func (b *binder) setText(p config.Param, text string, typed bool) error {
 		return nil
 	case p.Type == "path" && text != "" && text != "-":
 		name := b.place.Name(text)
-		if text = guestPath(name); typed {
+		text = guestPath(name)
+		if typed {
 			b.typed = append(b.typed, name)
 		}
 	}

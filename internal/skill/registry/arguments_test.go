@@ -13,8 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"cordon/config"
+	"cordon/internal/base/fault"
 	"cordon/internal/base/words"
-	"cordon/internal/cli/exit"
 	"cordon/internal/skill/builtin"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"cordon/config"
 	"cordon/internal/base/dirs"
-	"cordon/internal/cli/exit"
+	"cordon/internal/base/fault"
 )
 
 func TestPinnedFilesAreCheckedAsTheyAreRead(t *testing.T) {

@@ -26,7 +26,8 @@ type Place struct {
 // it exists only from the root: skills print paths that start at the root.
 func (p Place) Name(text string) string {
 	if rest, mounted := strings.CutPrefix(text, guestMounts); mounted {
-		if text = rest; !filepath.IsAbs(rest) {
+		text = rest
+		if !filepath.IsAbs(rest) {
 			text = "/" + rest
 		}
 	} else if rest, own := strings.CutPrefix(text, guestFolder); own {

@@ -43,7 +43,8 @@ func (s *Skill) Schema() json.RawMessage {
 		if p.Type == "list" {
 			property.Enum, property.Items = nil, &schema{Type: "string", Enum: p.Choices}
 		}
-		if object.Properties[p.Name] = property; p.Required {
+		object.Properties[p.Name] = property
+		if p.Required {
 			object.Required = append(object.Required, p.Name)
 		}
 	}

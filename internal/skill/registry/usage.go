@@ -66,7 +66,8 @@ func (s *Skill) Help(name string) string {
 	if err != nil {
 		body = err.Error()
 	}
-	if body = strings.TrimSpace(body); body != "" {
+	body = strings.TrimSpace(body)
+	if body != "" {
 		out.WriteString("\n" + printable.Text(body) + "\n")
 	}
 	return out.String()

@@ -121,7 +121,8 @@ func TestOneBrokenSkillAmongMany(t *testing.T) {
 		root := t.TempDir()
 		write(t, root, "a/SKILL.md", skill(""))
 		write(t, root, "c/SKILL.md", skill(""))
-		if write(t, root, "b/"+c.file, c.text); c.file == policyFile {
+		write(t, root, "b/"+c.file, c.text)
+		if c.file == policyFile {
 			write(t, root, "b/SKILL.md", skill(""))
 		}
 		if docs, warnings := discover(t, root); len(docs) != 2 || len(warnings) != 1 || !strings.Contains(warnings[0].Error(), c.want) {

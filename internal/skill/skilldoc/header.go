@@ -31,7 +31,8 @@ func headerOf(start []byte) []byte {
 	_, rest, more := bytes.Cut(start, []byte("\n"))
 	for more {
 		var line []byte
-		if line, rest, more = bytes.Cut(rest, []byte("\n")); more && (string(line) == "---" || string(line) == "---\r") {
+		line, rest, more = bytes.Cut(rest, []byte("\n"))
+		if more && (string(line) == "---" || string(line) == "---\r") {
 			return append([]byte(nil), start[:len(start)-len(rest)]...)
 		}
 	}

@@ -29,7 +29,8 @@ func (e *Editor) openMenu() {
 }
 
 func (e *Editor) startCompletion() {
-	if e.openMenu(); e.menu == nil {
+	e.openMenu()
+	if e.menu == nil {
 		return
 	}
 	m := e.menu

@@ -92,7 +92,8 @@ func TestTheDraftIsBounded(t *testing.T) {
 	if len(r.partial) > maxLine || strings.Join(append(rows, r.Flush()...), "") != long || !utf8.ValidString(rows[len(rows)-1]) {
 		t.Error("a long line was held back, or damaged")
 	}
-	if r.Add(strings.Repeat("|a|\n", 3*maxTableRows)); len(r.table) > maxTableRows {
+	r.Add(strings.Repeat("|a|\n", 3*maxTableRows))
+	if len(r.table) > maxTableRows {
 		t.Errorf("%d rows of a table are held back", len(r.table))
 	}
 }

@@ -108,7 +108,8 @@ func (r *Renderer) tableRow(record [][]style.Span, widths []int, alignments []st
 			}
 			spare, left := max(0, width-ansi.StringWidth(parts[i])), 0
 			if i < len(alignments) && strings.HasSuffix(alignments[i], ":") {
-				if left = spare; alignments[i][0] == ':' {
+				left = spare
+				if alignments[i][0] == ':' {
 					left = spare / 2
 				}
 			}

@@ -54,7 +54,8 @@ func fit(glyphs []glyph, width int) int {
 		if i > 0 && (g.Text == " " || glyphs[i-1].cells > 1) {
 			lastBreak = i
 		}
-		if used += g.cells; used > width && i > 0 {
+		used += g.cells
+		if used > width && i > 0 {
 			if lastBreak > 0 {
 				return lastBreak
 			}

@@ -113,7 +113,8 @@ func (in *Input) Discard(ctx context.Context) error {
 			return err
 		}
 		err := in.fill(ctx, time.After(quietTime))
-		if quiet = errors.Is(err, errTimeout); err != nil && !quiet {
+		quiet = errors.Is(err, errTimeout)
+		if err != nil && !quiet {
 			return err
 		}
 	}

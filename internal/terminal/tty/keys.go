@@ -71,7 +71,8 @@ func (in *Input) paste(ctx context.Context) (Key, error) {
 			cut := max(0, len(body)-len(pasteEnd))
 			body, rest = body[:cut], body[cut:]
 		}
-		if in.pending = rest; len(text) <= MaxInput {
+		in.pending = rest
+		if len(text) <= MaxInput {
 			text = append(text, body...)
 		}
 		if ended && len(text) > MaxInput {

@@ -37,7 +37,8 @@ type Cache struct {
 func Open(parent string, limit int64) (*Cache, error) {
 	c := &Cache{limit: limit, locked: map[string]chan struct{}{}}
 	dir, err := filepath.Abs(filepath.Join(parent, "modules"))
-	if c.dir = dir; parent == "" || err != nil || makePrivate(dir) != nil {
+	c.dir = dir
+	if parent == "" || err != nil || makePrivate(dir) != nil {
 		if err := c.becomeTemporary(); err != nil {
 			return nil, err
 		}
@@ -185,7 +186,8 @@ func Prune(parent string, limit int64, keep string) {
 	}
 	for _, info := range entries {
 		dir := filepath.Join(parent, info.Name())
-		if total += size(dir); total > limit {
+		total += size(dir)
+		if total > limit {
 			_ = os.RemoveAll(dir)
 		}
 	}

@@ -82,7 +82,8 @@ func TestKillAtEveryStep(t *testing.T) {
 					Must(t, s.commitCall(stageAll(t, s.workspace)))
 				}
 				output, err := child(s, stateDir, "TestKillAtEveryStep", job, strconv.Itoa(at)).CombinedOutput()
-				if killed = err != nil; killed && string(output) != "dying\n" {
+				killed = err != nil
+				if killed && string(output) != "dying\n" {
 					t.Fatalf("action %d: %v\n%s", at, err, output)
 				}
 				if got := Snapshot(t, s.workspace); got["edit"] == newTree["edit"] && got["was-link"] != newTree["was-link"] {

@@ -138,7 +138,8 @@ func (u unit) stranger(top nofollow.Dir, base string, side func(*step) state) (n
 			return "", err
 		}
 		entries, err := fs.ReadDir(dir.FS(), ".")
-		if dir.Close(); err != nil {
+		dir.Close()
+		if err != nil {
 			return "", err
 		}
 		for _, e := range entries {

@@ -44,7 +44,8 @@ func (s *store) plan(ctx context.Context, changes []vfs.Change) (*record, error)
 		if st.Before.Kind == file && st.After.Kind == file {
 			// WASI cannot set a mode, so a program that saves by renaming a new
 			// file over the old one could not keep it.
-			if st.After.Owner = st.Before.Owner; st.After.Umask {
+			st.After.Owner = st.Before.Owner
+			if st.After.Umask {
 				st.After.Umask, st.After.Perm = false, st.Before.Perm
 			}
 		}

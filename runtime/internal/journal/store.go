@@ -176,7 +176,8 @@ func (s *store) prune(changes int, bytes int64) {
 		if info, err := os.Stat(filepath.Join(k.dir, oldContent)); err == nil {
 			bytes -= info.Size()
 		}
-		if bytes -= k.record.Size(); (i >= changes || bytes < 0) && k.dir != s.last {
+		bytes -= k.record.Size()
+		if (i >= changes || bytes < 0) && k.dir != s.last {
 			_ = os.RemoveAll(k.dir)
 		}
 	}

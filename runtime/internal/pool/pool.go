@@ -127,7 +127,8 @@ func (p *Pool[K, W]) Discard(key K, worker W) {
 func (p *Pool[K, W]) giveBack(key K, kept *idler[K, W]) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.lent[key]--; p.lent[key] == 0 {
+	p.lent[key]--
+	if p.lent[key] == 0 {
 		delete(p.lent, key)
 	}
 	if kept == nil {

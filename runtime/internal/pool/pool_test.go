@@ -36,7 +36,8 @@ func inPool(t *testing.T, size int, test func(*testing.T, *fixture)) {
 	synctest.Test(t, func(t *testing.T) {
 		f := &fixture{Pool: New[int, *worker](size, time.Minute), t: t}
 		test(t, f)
-		if f.Drain(); f.alive.Load() != 0 || len(f.lent) != 0 {
+		f.Drain()
+		if f.alive.Load() != 0 || len(f.lent) != 0 {
 			t.Errorf("%d workers and %d keys are left", f.alive.Load(), len(f.lent))
 		}
 	})
@@ -44,7 +45,8 @@ func inPool(t *testing.T, size int, test func(*testing.T, *fixture)) {
 
 func (f *fixture) get(key int) *worker {
 	w, _, _ := f.Get(context.Background(), key, func() (*worker, error) {
-		if f.starts.Add(1); int(f.alive.Add(1)) > f.size {
+		f.starts.Add(1)
+		if int(f.alive.Add(1)) > f.size {
 			f.t.Error("too many workers are alive")
 		}
 		time.Sleep(10 * time.Millisecond)
@@ -135,7 +137,8 @@ func TestUnderLoad(t *testing.T) {
 							t.Errorf("a caller of %d got %+v", key, w)
 						}
 						time.Sleep(time.Millisecond)
-						if w.busy.Store(false); random.IntN(100) == 0 {
+						w.busy.Store(false)
+						if random.IntN(100) == 0 {
 							f.Discard(key, w)
 						} else {
 							f.Put(key, w)

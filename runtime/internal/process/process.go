@@ -75,7 +75,8 @@ func spawn(config worker.Config) (*Process, error) {
 		defer runtime.UnlockOSThread()
 		defer close(p.exited)
 		release, err := start(cmd)
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			_ = cmd.Wait()
 			release()
 		}

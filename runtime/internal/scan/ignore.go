@@ -75,7 +75,8 @@ func parseIgnoreRule(line string) (rule ignoreRule, ok bool) {
 		} else if c == '{' || c == '}' { // plain to Git
 			glob = append(glob, '\\')
 		}
-		if glob = append(glob, line[i]); c != ' ' {
+		glob = append(glob, line[i])
+		if c != ' ' {
 			keep = len(glob)
 		}
 	}

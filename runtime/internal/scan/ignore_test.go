@@ -64,7 +64,8 @@ func TestIgnoringAgreesWithGit(t *testing.T) {
 			}
 		}
 		slices.Sort(got)
-		if slices.Sort(want); !slices.Equal(got, want) {
+		slices.Sort(want)
+		if !slices.Equal(got, want) {
 			t.Fatalf("got\n%q\nGit lists\n%q", got, want)
 		}
 	})

@@ -37,7 +37,8 @@ func required(tree *syntax.Regexp) (best []fragment) {
 	case syntax.OpAlternate:
 		for _, sub := range tree.Sub {
 			choices := required(sub)
-			if best = append(best, choices...); choices == nil || len(best) > maxNeedles {
+			best = append(best, choices...)
+			if choices == nil || len(best) > maxNeedles {
 				return nil
 			}
 		}
@@ -108,7 +109,8 @@ func (n needle) in(text []byte) bool {
 		if i < 0 {
 			return false
 		}
-		if from += i; bytes.HasSuffix(text[:from], n.head) {
+		from += i
+		if bytes.HasSuffix(text[:from], n.head) {
 			return true
 		}
 	}

@@ -96,7 +96,8 @@ func search(ctx context.Context, files *vfs.FS, s selection, wanted *pattern, re
 		if err == nil {
 			err = b.err
 		}
-		if b.release(); err != nil {
+		b.release()
+		if err != nil {
 			stop()
 		}
 	}
@@ -116,7 +117,8 @@ func batches(ctx context.Context, files *vfs.FS, s selection, send func(*batch))
 		if f.tree != nil {
 			f.tree.Hold()
 		}
-		if next.files = append(next.files, f); len(next.files) == batchFiles {
+		next.files = append(next.files, f)
+		if len(next.files) == batchFiles {
 			send(next)
 			next = &batch{sifted: make(chan struct{})}
 		}

@@ -112,7 +112,8 @@ func TestSearchAgreesWithPlainMatching(t *testing.T) {
 				}
 			}
 		}
-		if want = want[min(request.Offset, len(want)):]; len(want) > request.Limit {
+		want = want[min(request.Offset, len(want)):]
+		if len(want) > request.Limit {
 			want = append(want[:request.Limit], "more")
 		}
 		wantSearch(t, Start(t, tree.Make(t), readAll), request, want...)

@@ -50,7 +50,8 @@ func describe(files *vfs.FS, f found) entry {
 	e := entry{Path: f.path, Dir: f.entry.Type().IsDir()}
 	if f.tree == nil || f.entry.Type() == fs.ModeSymlink {
 		stat, _ := files.Stat(f.path) // a link that leads nowhere is listed as empty
-		if e.Dir = stat.Mode.IsDir(); !e.Dir {
+		e.Dir = stat.Mode.IsDir()
+		if !e.Dir {
 			e.Size = stat.Size
 		}
 	} else if !e.Dir {

@@ -83,7 +83,8 @@ func (s *server) openFile(path string, flag sys.Oflag, perm fs.FileMode) (wire.F
 	reply := wire.Frame{B: s.lastHandle, Data: wire.AppendStat(buffer[:0], stat)}
 	if ahead > 0 {
 		if n, errno := file.Pread(buffer[wire.StatSize:], 0); errno == 0 {
-			if reply.Data = buffer[:wire.StatSize+n]; n < ahead {
+			reply.Data = buffer[:wire.StatSize+n]
+			if n < ahead {
 				reply.C = 1
 			}
 		}

@@ -129,7 +129,8 @@ func (s *server) readStdin(ctx context.Context, size int64) (wire.Frame, error) 
 	case <-ctx.Done():
 		return wire.Frame{}, context.Cause(ctx)
 	case err := <-result:
-		if s.stdinEnded = errors.Is(err, io.EOF); err != nil && !s.stdinEnded {
+		s.stdinEnded = errors.Is(err, io.EOF)
+		if err != nil && !s.stdinEnded {
 			return wire.Frame{}, fmt.Errorf("reading the input: %w", err)
 		}
 		return wire.Frame{Data: buffer[:n]}, nil

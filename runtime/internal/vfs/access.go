@@ -83,7 +83,8 @@ func (f *FS) mayRead(s *location) rights.Decision {
 		d = f.both(s, f.rights.List)
 	default:
 		// A program looks for a folder before making it on the way to its file.
-		if d = f.both(s, f.rights.Read); !d.Allowed && !s.exists() && f.both(s, f.rights.MakeFolder).Allowed {
+		d = f.both(s, f.rights.Read)
+		if !d.Allowed && !s.exists() && f.both(s, f.rights.MakeFolder).Allowed {
 			d = allowed
 		}
 	}

@@ -96,10 +96,12 @@ func (f *FS) Changes() ([]Change, error) {
 		for base, e := range entries {
 			c := Change{Path: join(dir, base), Before: e.before}
 			if n := e.node; n != nil {
-				if c.Folder = n.isDir(); !c.Folder {
+				c.Folder = n.isDir()
+				if !c.Folder {
 					c.Content = f.reader(n)
 				}
-				if c.HasPerm = n.hostMode; c.HasPerm {
+				c.HasPerm = n.hostMode
+				if c.HasPerm {
 					c.Perm = n.stat.Mode &^ fs.ModeType
 				}
 				if n.ownTimes && !c.Folder {

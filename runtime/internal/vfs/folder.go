@@ -123,7 +123,8 @@ func (f *FS) entries(s *location) ([]sys.Dirent, sys.Errno) {
 			}
 		}
 	}
-	if entries = f.withStaged(s, entries); f.listed+len(entries) > maxListed {
+	entries = f.withStaged(s, entries)
+	if f.listed+len(entries) > maxListed {
 		return nil, f.failAt("listed entries", maxListed)
 	}
 	return entries, 0

@@ -220,7 +220,8 @@ func (f *FS) Readlink(guest string) (string, sys.Errno) {
 		return "", errno
 	}
 	link, err := s.dir.Readlink(s.base)
-	if link = filepath.ToSlash(link); !isAbsolute(link) {
+	link = filepath.ToSlash(link)
+	if !isAbsolute(link) {
 		return link, toErrno(err)
 	}
 	if rest, inside := below(f.workspace, link); inside {

@@ -112,9 +112,11 @@ func (o *overlay) put(s *location, n *node) error {
 		o.entries[dir][base] = e
 	}
 	// Forget a name that the call both made and removed.
-	if e.node = n; n == nil && !e.before.Exists && s.info == nil {
+	e.node = n
+	if n == nil && !e.before.Exists && s.info == nil {
 		o.names -= nameCost(s.name)
-		if delete(o.entries[dir], base); len(o.entries[dir]) == 0 {
+		delete(o.entries[dir], base)
+		if len(o.entries[dir]) == 0 {
 			delete(o.entries, dir)
 		}
 	}

@@ -75,7 +75,8 @@ func (f *FS) admitTree(from, to *location) (inner []string, errno sys.Errno) {
 			if len(target.guest) > maxPathBytes {
 				target.errno = sys.ENAMETOOLONG
 			}
-			if errno = target.errno; errno == 0 {
+			errno = target.errno
+			if errno == 0 {
 				errno = f.admitInner(&source, &target)
 			}
 		}
@@ -83,7 +84,8 @@ func (f *FS) admitTree(from, to *location) (inner []string, errno sys.Errno) {
 		if errno == 0 && source.isDir() {
 			entries, errno = f.entries(&source)
 		}
-		if source.close(); errno != 0 {
+		source.close()
+		if errno != 0 {
 			return nil, errno
 		}
 		for _, entry := range entries {
@@ -112,7 +114,8 @@ func (f *FS) admitInner(source, target *location) sys.Errno {
 // move carries out a rename that is allowed. If it stops halfway, the call is spoilt.
 func (f *FS) move(from, to string, inner []string) (errno sys.Errno) {
 	for i, rest := range inner {
-		if errno = f.carry(from+rest, to+rest); errno != 0 && i == 0 {
+		errno = f.carry(from+rest, to+rest)
+		if errno != 0 && i == 0 {
 			return errno
 		} else if errno != 0 {
 			return f.fail(errno)

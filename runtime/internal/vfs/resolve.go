@@ -77,7 +77,8 @@ func (s *location) absence() sys.Errno {
 func (f *FS) entryLocation(s *location, base string) location {
 	entry := location{area: s.area, guest: join(s.guest, base), base: base}
 	entry.name = f.nameOf(join(s.name, base))
-	if entry.asked = entry.name; s.asked != s.name {
+	entry.asked = entry.name
+	if s.asked != s.name {
 		entry.asked = f.nameOf(join(s.asked, base))
 	}
 	return entry
@@ -119,7 +120,8 @@ func (f *FS) resolve(guest string, follow bool) location {
 func (f *FS) follow(s *location, finalLink bool) {
 	next := s.asked
 	for range maxDetours {
-		if next = f.descend(s, next, finalLink); next == "" {
+		next = f.descend(s, next, finalLink)
+		if next == "" {
 			return
 		}
 		s.close()
@@ -145,7 +147,8 @@ func (f *FS) descend(s *location, target string, finalLink bool) (detour string)
 			errno = f.enter(s, base)
 			if errno == 0 && s.isLink() && (after != "" || finalLink) {
 				link, err := s.dir.Readlink(base)
-				if link = filepath.ToSlash(link); err == nil && isAbsolute(link) {
+				link = filepath.ToSlash(link)
+				if err == nil && isAbsolute(link) {
 					return link + "/" + after
 				} else if err == nil {
 					return strings.TrimSuffix(path.Dir(f.absolute(s.name)), "/") + "/" + link + "/" + after
@@ -216,7 +219,8 @@ func (f *FS) enter(s *location, base string) sys.Errno {
 	}
 	if s.base != "." {
 		dir, err := s.dir.Sub(s.base, folder)
-		if s.close(); err != nil {
+		s.close()
+		if err != nil {
 			return toErrno(err)
 		}
 		s.dir, s.ownsDir = dir, true
@@ -228,7 +232,8 @@ func (f *FS) enter(s *location, base string) sys.Errno {
 	} else if err != nil {
 		return toErrno(err)
 	}
-	if s.info = info; info.IsDir() && isAbsolute(s.name) && f.isWorkspace(info) {
+	s.info = info
+	if info.IsDir() && isAbsolute(s.name) && f.isWorkspace(info) {
 		s.name = "." // so that its rules hold by whatever way it is reached
 	}
 	return 0

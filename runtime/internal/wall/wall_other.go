@@ -15,7 +15,8 @@ func Raise(o Options) Report {
 	go func() {
 		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 		for range time.Tick(100 * time.Millisecond) {
-			if metrics.Read(heap); heap[0].Value.Uint64() > o.Memory {
+			metrics.Read(heap)
+			if heap[0].Value.Uint64() > o.Memory {
 				_, _ = os.Stderr.WriteString("fatal error: out of memory\n")
 				os.Exit(2)
 			}

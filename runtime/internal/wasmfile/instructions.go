@@ -54,7 +54,8 @@ func (r *reader) instruction() (op, index uint32) {
 }
 
 func (r *reader) bulkInstruction() (op, index uint32) {
-	switch op = r.u32(); op {
+	op = r.u32()
+	switch op {
 	case 0, 1, 2, 3, 4, 5, 6, 7: // saturating conversions
 	case 8, 10, 12, 14:
 		r.u32()

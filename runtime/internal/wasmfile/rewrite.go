@@ -45,7 +45,8 @@ func (m *module) guardCode(r *reader) {
 			locals += uint64(body.u32())
 			body.valueType()
 		})
-		if allLocals += locals; locals > maxLocals {
+		allLocals += locals
+		if locals > maxLocals {
 			r.fail("a function declares %d locals; the limit is %d", locals, maxLocals)
 		} else if allLocals > maxAllLocals {
 			r.fail("its functions declare more than the limit of %d locals", maxAllLocals)

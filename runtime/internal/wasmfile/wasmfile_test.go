@@ -167,7 +167,8 @@ func TestJoiningDataKeepsTheMemory(t *testing.T) {
 		steps := rapid.SliceOfN(rapid.SampledFrom([]int{-5, -40, 0, 1, 2, 3, 4, 60, 300, 32700}), 0, 8).Draw(t, "steps")
 		data, at := []byte{byte(len(steps))}, 0
 		for _, step := range steps {
-			if at += step; at < 0 {
+			at += step
+			if at < 0 {
 				data = append(data, 0, opI32Const, byte(max(at, -64))&0x7f)
 			} else {
 				data = appendAddress(append(data, 0, opI32Const), uint32(at))

@@ -42,7 +42,8 @@ func guestHeader(given map[string][]string, holdsSecrets bool) (http.Header, err
 	header, size := http.Header{}, 0
 	for name, values := range given {
 		for _, value := range values {
-			if size += len(name) + len(value); size > maxHeaderBytes {
+			size += len(name) + len(value)
+			if size > maxHeaderBytes {
 				return nil, fmt.Errorf("a request's headers may have at most %d bytes", maxHeaderBytes)
 			}
 			if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {

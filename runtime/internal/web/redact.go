@@ -22,7 +22,8 @@ type redactor []*regexp.Regexp
 func newRedactor(secrets map[string]string) redactor {
 	var r redactor
 	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); secret == "" {
+		secret = strings.TrimSpace(secret)
+		if secret == "" {
 			continue
 		}
 		r = append(r, escapedPattern(secret))

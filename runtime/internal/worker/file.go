@@ -44,7 +44,8 @@ func (f *file) ask(request wire.Frame) (wire.Frame, sys.Errno) {
 		}
 		f.unopenedRoot = false
 	}
-	if request.A = f.handle; f.handle == 0 {
+	request.A = f.handle
+	if f.handle == 0 {
 		return wire.Frame{}, sys.EBADF
 	}
 	return f.host.ask(request)
@@ -196,7 +197,8 @@ func (f *file) Readdir(n int) (entries []sys.Dirent, errno sys.Errno) {
 			return nil, errno
 		}
 		batch := wire.DecodeEntries(reply.Data)
-		if entries = append(entries, batch...); len(batch) < count {
+		entries = append(entries, batch...)
+		if len(batch) < count {
 			break
 		}
 	}

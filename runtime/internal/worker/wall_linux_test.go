@@ -81,7 +81,8 @@ func (s spy) try() {
 	}
 	inherited := func() error {
 		b := make([]byte, len("outside"))
-		if _, _ = unix.Pread(inheritedDescriptor, b, 0); string(b) != "outside" {
+		_, _ = unix.Pread(inheritedDescriptor, b, 0)
+		if string(b) != "outside" {
 			return unix.EBADF
 		}
 		return nil
