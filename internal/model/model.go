@@ -22,6 +22,7 @@ type Endpoint struct {
 	APIKey       string        // empty to send none
 	APIKeyEnv    string        // where the key came from, for messages
 	MaxTokens    int           // the longest reply; 0 for the provider's default
+	Responses    bool          // speak OpenAI's Responses API from the first request
 	StallTimeout time.Duration // the longest silence; 0 for five minutes
 }
 
@@ -36,16 +37,42 @@ const (
 
 // A Message is one entry of a conversation. Its JSON form is part of the saved format.
 type Message struct {
-	Role   Role   `json:"role"`
-	Text   string `json:"text,omitempty"`
-	Calls  []Call `json:"calls,omitempty"`
-	CallID string `json:"call_id,omitempty"`
-	Failed bool   `json:"failed,omitempty"`
+	Role    Role     `json:"role"`
+	Text    string   `json:"text,omitempty"`
+	Calls   []Call   `json:"calls,omitempty"`
+	CallID  string   `json:"call_id,omitempty"`
+	Failed  bool     `json:"failed,omitempty"`
+	Picture *Picture `json:"picture,omitempty"`
 
 	// Origin identifies the model that wrote an assistant message. Native holds what that model
 	// wants back unchanged, such as signed reasoning; no other model is sent it.
 	Origin string          `json:"origin,omitempty"`
 	Native json.RawMessage `json:"native,omitempty"`
+
+	// Dropped is what the server would not take of the messages before this reply. It is never sent again.
+	Dropped Dropped `json:"dropped,omitzero"`
+	// Refused marks the end of a turn that the server refused. The turn is never sent again.
+	Refused bool `json:"refused,omitempty"`
+}
+
+// Dropped names parts of messages that a conversation can do without.
+type Dropped struct {
+	Thinking bool `json:"thinking,omitempty"`
+	Pictures bool `json:"pictures,omitempty"`
+}
+
+// From takes those parts out of messages.
+func (d Dropped) From(messages []Message) {
+	for i := range messages {
+		message := &messages[i]
+		if d.Thinking {
+			message.Native = nil
+		}
+		if d.Pictures && message.Picture != nil {
+			message.Picture = nil
+			message.Text += "\n" + PictureNotShown
+		}
+	}
 }
 
 // A Call is a model's request to run a tool.
@@ -102,6 +129,11 @@ type ContextError struct {
 }
 
 func (e *ContextError) Error() string { return e.Message }
+
+// A RefusalError is a server's refusal of a request on grounds of its content.
+type RefusalError struct{ Message string }
+
+func (e *RefusalError) Error() string { return e.Message }
 
 // IsObject reports whether text is one JSON object, as a call's arguments must be.
 func IsObject(text string) bool {

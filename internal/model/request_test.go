@@ -27,7 +27,7 @@ func TestRequestBody(t *testing.T) {
 			"tools":[{"type":"function","function":{"name":"file_read","description":"Read.","parameters":` + schema + `}}],
 			"messages":[{"role":"system","content":"Be brief."},{"role":"user","content":"hello"},
 				{"role":"assistant","content":"hi","tool_calls":[{"id":"a","type":"function","function":{"name":"file_read","arguments":"{\"path\":\"x\"}"}}]},
-				{"role":"tool","tool_call_id":"a","content":"denied"},{"role":"user","content":"why?"}]}`},
+				{"role":"tool","tool_call_id":"a","content":"denied"},{"role":"assistant","content":"(I was interrupted.)"},{"role":"user","content":"why?"}]}`},
 		claude.name: {path: "/v1/messages", body: `{"model":"m","stream":true,"max_tokens":500,"cache_control":{"type":"ephemeral"},
 			"system":[{"type":"text","text":"Be brief.","cache_control":{"type":"ephemeral"}}],
 			"tools":[{"name":"file_read","description":"Read.","input_schema":` + schema + `}],

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
+	"sync/atomic"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
@@ -15,19 +15,24 @@ import (
 	"cordon/internal/model/internal/wire"
 )
 
-// The API requires a limit on the reply.
-const defaultMaxTokens = 16_000
+// The API requires a limit on the reply, and counts thinking against it. Every current model takes
+// the default; an older one, or a gateway, may refuse it.
+const (
+	defaultMaxTokens  = 64_000
+	fallbackMaxTokens = 16_000
+)
 
 type provider struct {
 	server   *wire.Server
 	messages sdk.MessageService
+
+	defaultRefused atomic.Bool
 }
 
 // New returns a provider for the endpoint. It connects to nothing yet.
 func New(endpoint model.Endpoint) model.Provider {
 	// The SDK adds /v1 itself, and people who know the other provider write it.
 	endpoint.BaseURL = strings.TrimSuffix(strings.TrimSuffix(endpoint.BaseURL, "/"), "/v1")
-	endpoint.MaxTokens = cmp.Or(endpoint.MaxTokens, defaultMaxTokens)
 	server := wire.NewServer("anthropic", endpoint, "https://api.anthropic.com")
 	options := []option.RequestOption{
 		option.WithBaseURL(server.BaseURL),
@@ -44,23 +49,21 @@ func New(endpoint model.Endpoint) model.Provider {
 }
 
 func (p *provider) Stream(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
-	request.Messages = wire.History(request.Messages, p.server.Origin)
-	reply, err := p.stream(ctx, request, onText)
-	// A signature may not hold once what came before it has changed, as after a compaction.
-	if wire.Rejected(err, "thinking") && slices.ContainsFunc(request.Messages, func(m model.Message) bool { return m.Native != nil }) {
-		for i := range request.Messages {
-			request.Messages[i].Native = nil
-		}
-		reply, err = p.stream(ctx, request, onText)
-	}
-	if err != nil {
-		return model.Reply{}, p.server.Explain(ctx, err)
-	}
-	reply.Message.Origin = p.server.Origin
-	return reply, nil
+	return p.server.Ask(ctx, p, request, onText)
 }
 
-func (p *provider) stream(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
+func (p *provider) Adapt(err error) bool {
+	return p.server.MaxTokens == 0 && wire.Rejected(err, "max_tokens") && !p.defaultRefused.Swap(true)
+}
+
+func (p *provider) maxTokens() int {
+	if p.defaultRefused.Load() {
+		return fallbackMaxTokens
+	}
+	return cmp.Or(p.server.MaxTokens, defaultMaxTokens)
+}
+
+func (p *provider) Send(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
 	stream := p.messages.NewStreaming(ctx, p.params(request))
 	defer stream.Close()
 	reply := assembler{onText: onText}
@@ -71,7 +74,7 @@ func (p *provider) stream(ctx context.Context, request model.Request, onText fun
 	}
 	var event *sdk.Error
 	if errors.As(stream.Err(), &event) {
-		return model.Reply{}, &wire.Refusal{Body: event.RawJSON()}
+		return model.Reply{}, &wire.Refusal{Header: event.Response.Header, Body: event.RawJSON()}
 	}
 	if err := stream.Err(); err != nil {
 		return model.Reply{}, err

@@ -24,7 +24,7 @@ type block struct {
 func (p *provider) params(request model.Request) sdk.MessageNewParams {
 	params := sdk.MessageNewParams{
 		Model:        p.server.ID,
-		MaxTokens:    int64(p.server.MaxTokens),
+		MaxTokens:    int64(p.maxTokens()),
 		CacheControl: sdk.NewCacheControlEphemeralParam(),
 	}
 	if request.System != "" {
@@ -53,9 +53,21 @@ func (p *provider) params(request model.Request) sdk.MessageNewParams {
 	return params
 }
 
+func encodeResult(message model.Message) sdk.ContentBlockParamUnion {
+	block := sdk.NewToolResultBlock(message.CallID, message.Text, message.Failed)
+	if picture := message.Picture; picture != nil {
+		image := sdk.NewImageBlockBase64(picture.Type, picture.Base64()).OfImage
+		block.OfToolResult.Content = append(block.OfToolResult.Content, sdk.ToolResultBlockParamContentUnion{OfImage: image})
+	}
+	return block
+}
+
 func encode(message model.Message) (content []sdk.ContentBlockParamUnion) {
 	if message.Role == model.Result {
-		return append(content, sdk.NewToolResultBlock(message.CallID, message.Text, message.Failed))
+		return append(content, encodeResult(message))
+	}
+	if picture := message.Picture; picture != nil {
+		content = append(content, sdk.NewImageBlockBase64(picture.Type, picture.Base64()))
 	}
 	var blocks []block
 	if json.Unmarshal(message.Native, &blocks) != nil {

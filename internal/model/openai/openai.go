@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -24,7 +25,7 @@ type provider struct {
 
 	// OpenAI's newer models refuse max_tokens, and many other servers know no other name for it.
 	newLimitName atomic.Bool
-	// Set once the server has refused a request and named the Responses API.
+	// Set by the endpoint, or once the server has refused a request and named the Responses API.
 	useResponses atomic.Bool
 }
 
@@ -36,25 +37,20 @@ func New(endpoint model.Endpoint) model.Provider {
 		p.host = u.Hostname()
 	}
 	p.newLimitName.Store(p.host == "api.openai.com")
+	p.useResponses.Store(endpoint.Responses)
 	return p
 }
 
 func (p *provider) Stream(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
-	reply, err := p.stream(ctx, request, onText)
-	if wire.Rejected(err, "max_completion_tokens", "unsupported") && !p.newLimitName.Swap(true) {
-		reply, err = p.stream(ctx, request, onText)
-	}
-	if wire.Rejected(err, "v1/responses") && !p.useResponses.Swap(true) {
-		reply, err = p.stream(ctx, request, onText)
-	}
-	if err != nil {
-		return model.Reply{}, p.server.Explain(ctx, err)
-	}
-	reply.Message.Origin = p.server.Origin
-	return reply, nil
+	return p.server.Ask(ctx, p, request, onText)
 }
 
-func (p *provider) stream(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
+func (p *provider) Adapt(err error) bool {
+	return wire.Rejected(err, "max_completion_tokens", "unsupported") && !p.newLimitName.Swap(true) ||
+		wire.Rejected(err, "v1/responses") && !p.useResponses.Swap(true)
+}
+
+func (p *provider) Send(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
 	if p.useResponses.Load() {
 		return p.post(ctx, "responses", p.responsesBody(request), &responsesAssembler{onText: onText})
 	}
@@ -80,7 +76,11 @@ func (p *provider) post(ctx context.Context, path string, body any, reply builde
 		return model.Reply{}, err
 	}
 	defer response.Body.Close()
-	return read(response.Body, reply)
+	answer, err := read(response.Body, reply)
+	if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
+		refusal.Header = response.Header
+	}
+	return answer, err
 }
 
 // A builder makes a reply of the data of a stream's events.

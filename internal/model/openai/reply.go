@@ -17,7 +17,7 @@ type chunk struct {
 	Choices []struct {
 		FinishReason string `json:"finish_reason"`
 		Delta        struct {
-			Answer    string      `json:"content"`
+			Answer    content     `json:"content"`
 			Refusal   string      `json:"refusal"`
 			ToolCalls []callDelta `json:"tool_calls"`
 			reasoning
@@ -99,7 +99,7 @@ func (a *assembler) add(data []byte) error {
 	if a.reason == "error" {
 		return &wire.Refusal{Body: string(data)}
 	}
-	if text := delta.Answer + delta.Refusal; text != "" {
+	if text := delta.Answer.text + delta.Refusal; text != "" {
 		a.text.WriteString(text)
 		if a.onText != nil {
 			a.onText(text)
@@ -170,7 +170,7 @@ func (a *assembler) finish() (model.Reply, error) {
 	reply := model.Reply{
 		Message:   model.Message{Role: model.Assistant, Text: a.text.String()},
 		Usage:     a.usage,
-		Truncated: a.reason == "length",
+		Truncated: a.reason == "length" || a.reason == "model_length", // the second is Mistral's
 	}
 	if reply.Truncated {
 		return reply, nil

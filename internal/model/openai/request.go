@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"cordon/internal/model"
-	"cordon/internal/model/internal/wire"
 )
 
 type body struct {
@@ -27,7 +26,7 @@ type cacheControl struct {
 
 type message struct {
 	Role       string     `json:"role"`
-	Content    string     `json:"content"`
+	Content    content    `json:"content"`
 	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
 	reasoning
@@ -75,22 +74,55 @@ func (p *provider) body(request model.Request) body {
 		b.CacheControl = &cacheControl{Type: "ephemeral"}
 	}
 	if request.System != "" {
-		b.Messages = append(b.Messages, message{Role: "system", Content: request.System})
+		b.Messages = append(b.Messages, message{Role: "system", Content: content{text: request.System}})
 	}
-	for _, m := range wire.History(request.Messages, p.server.Origin) {
-		b.Messages = append(b.Messages, encode(m))
-	}
+	b.Messages = append(b.Messages, encodeAll(request.Messages)...)
 	for _, t := range request.Tools {
 		b.Tools = append(b.Tools, tool{Type: "function", Function: function{t.Name, t.Description, t.Schema}})
 	}
 	return b
 }
 
+// What stands between a tool's result and a user's message. Mistral's models refuse the two in a row.
+const (
+	bridgeAfterStop    = "(I was interrupted.)"
+	bridgeToPictures   = "(I will look at the pictures.)"
+	picturesOfTheCalls = "The pictures that those calls returned, in order. Carry on with the request."
+)
+
+// encodeAll sends the results' pictures in a user's message after them, as a tool's can hold only text.
+func encodeAll(messages []model.Message) (encoded []message) {
+	var pictures content
+	for i, m := range messages {
+		encoded = append(encoded, encode(m))
+		if m.Role != model.Result {
+			continue
+		}
+		pictures.addPicture(m.Picture)
+		var next model.Role
+		if i+1 < len(messages) {
+			next = messages[i+1].Role
+		}
+		if next != model.Result && len(pictures.urls) > 0 {
+			pictures.text = picturesOfTheCalls
+			encoded = append(encoded, bridge(bridgeToPictures), message{Role: "user", Content: pictures})
+			pictures = content{}
+		}
+		if next == model.User {
+			encoded = append(encoded, bridge(bridgeAfterStop))
+		}
+	}
+	return encoded
+}
+
+func bridge(text string) message { return message{Role: "assistant", Content: content{text: text}} }
+
 func encode(m model.Message) message {
 	if m.Role == model.Result {
-		return message{Role: "tool", Content: m.Text, ToolCallID: m.CallID}
+		return message{Role: "tool", Content: content{text: m.Text}, ToolCallID: m.CallID}
 	}
-	encoded := message{Role: string(m.Role), Content: m.Text}
+	encoded := message{Role: string(m.Role), Content: content{text: m.Text}}
+	encoded.Content.addPicture(m.Picture)
 	_ = json.Unmarshal(m.Native, &encoded.reasoning) // absent, or written by assembler.finish
 	for _, call := range m.Calls {
 		c := toolCall{ID: call.ID, Type: "function", Extra: call.Native}

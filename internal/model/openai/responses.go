@@ -38,6 +38,17 @@ func (i item) with(name, value string) item {
 	return i
 }
 
+func (i item) withContent(name string, m model.Message) item {
+	if m.Picture == nil {
+		return i.with(name, m.Text)
+	}
+	i[name], _ = json.Marshal([]item{ // they hold only strings
+		item{}.with("type", "input_text").with("text", m.Text),
+		item{}.with("type", "input_image").with("image_url", m.Picture.URL()).with("detail", "auto"),
+	})
+	return i
+}
+
 func (i item) text(name string) (value string) {
 	_ = json.Unmarshal(i[name], &value) // anything but a string counts as absent
 	return value
@@ -48,7 +59,7 @@ func (p *provider) responsesBody(request model.Request) responsesBody {
 		Model: p.server.ID, Stream: true, Instructions: request.System, MaxOutputTokens: p.server.MaxTokens,
 		Include: []string{"reasoning.encrypted_content"},
 	}
-	for _, m := range wire.History(request.Messages, p.server.Origin) {
+	for _, m := range request.Messages {
 		b.Input = append(b.Input, encodeItems(m)...)
 	}
 	for _, t := range request.Tools {
@@ -59,11 +70,11 @@ func (p *provider) responsesBody(request model.Request) responsesBody {
 
 func encodeItems(m model.Message) (items []item) {
 	if m.Role == model.Result {
-		return []item{item{}.with("type", "function_call_output").with("call_id", m.CallID).with("output", m.Text)}
+		return []item{item{}.with("type", "function_call_output").with("call_id", m.CallID).withContent("output", m)}
 	}
 	var saved []item
 	if json.Unmarshal(m.Native, &saved) != nil && m.Text != "" {
-		saved = []item{item{}.with("role", string(m.Role)).with("content", m.Text)}
+		saved = []item{item{}.with("role", string(m.Role)).withContent("content", m)}
 	}
 	calls := m.Calls
 	nextCall := func(i item) {

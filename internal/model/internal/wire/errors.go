@@ -1,19 +1,13 @@
 package wire
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
-	"regexp"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"cordon/internal/model"
@@ -34,52 +28,9 @@ const (
 	TooManyCalls Fault = "sent more than 128 tool calls in one reply, and none was run; ask for less at once"
 )
 
-// A Refusal is an error in the server's own words. Its Status is 0 if it came within a stream.
-type Refusal struct {
-	Status     int
-	Body       string
-	retryAfter time.Duration
-}
-
-func (r *Refusal) Error() string { return fmt.Sprintf("HTTP %d", r.Status) }
-
-// Rejected reports whether err is a server's complaint about the request that has all the words.
-func Rejected(err error, words ...string) bool {
-	var refusal *Refusal
-	if !errors.As(err, &refusal) || refusal.Status != http.StatusBadRequest && refusal.Status != http.StatusNotFound {
-		return false
-	}
-	for _, word := range words {
-		if !strings.Contains(strings.ToLower(refusal.Body), word) {
-			return false
-		}
-	}
-	return true
-}
-
-// retryDelay says whether and when to try again. Nothing is retried once a reply has begun.
-func retryDelay(err error, attempt int) (time.Duration, bool) {
-	backoff := firstBackoff << (attempt - 1)
-	var refusal *Refusal
-	var network *net.OpError
-	switch {
-	case err == nil || attempt == maxAttempts:
-		return 0, false
-	case !errors.As(err, &refusal): // a kept connection that had gone stale is worth one more try
-		return 0, attempt == 1 && (errors.Is(err, io.EOF) || errors.As(err, &network) && network.Op != "dial")
-	case refusal.Status != http.StatusRequestTimeout && refusal.Status != http.StatusTooManyRequests && refusal.Status < 500:
-		return 0, false
-	case refusal.isOverflow():
-		return 0, false
-	case refusal.retryAfter >= 0:
-		return refusal.retryAfter, refusal.retryAfter <= maxRetryAfter
-	}
-	return backoff, true
-}
-
-// Explain turns a failure into a message with the next step. The result wraps nothing but the
+// explain turns a failure into a message with the next step. The result wraps nothing but the
 // context's error, so the key cannot be reached through it.
-func (s *Server) Explain(ctx context.Context, err error) error {
+func (s *Server) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -105,6 +56,9 @@ func (s *Server) Explain(ctx context.Context, err error) error {
 	if refusal != nil && refusal.isOverflow() {
 		return &model.ContextError{Message: message, Limit: refusal.contextLimit()}
 	}
+	if fault == Declined || refusal != nil && refusal.isAboutContent() {
+		return &model.RefusalError{Message: message}
+	}
 	return errors.New(message)
 }
 
@@ -121,27 +75,27 @@ func (s *Server) describe(r *Refusal) string {
 	if len(said) > maxMessageBytes {
 		said = strings.ToValidUTF8(said[:maxMessageBytes], "") + "…"
 	}
-	if r.Status == 0 {
-		return "failed in mid-reply: " + said
-	}
 	text := fmt.Sprintf("answered %d", r.Status)
+	if r.Status == 0 {
+		text = "failed in mid-reply"
+	}
 	if said != "" {
 		text += ": " + strings.TrimSuffix(said, ".")
 	}
 	switch {
-	case r.isOverflow():
+	case r.isOverflow() || r.isAboutContent():
 		return text
 	case r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden:
 		return text + "; " + s.keyAdvice()
-	case r.Status == http.StatusOK:
+	case r.code() == http.StatusOK:
 		return text + "; that is not a stream of events: check provider and base_url in the model block"
 	case r.Status/100 == 3:
 		return text + "; redirects are not followed: set base_url to the final address"
 	case r.Status == http.StatusNotFound:
 		return text + fmt.Sprintf("; check id (%q) and base_url, which for provider \"openai\" usually ends in /v1", s.ID)
-	case r.retryAfter > 0:
-		return text + fmt.Sprintf("; try again in %v", r.retryAfter.Round(time.Second))
-	case r.Status == http.StatusTooManyRequests || r.Status >= 500:
+	case r.retryAfter() > 0:
+		return text + fmt.Sprintf("; try again in %v", r.retryAfter().Round(time.Second))
+	case r.isPassing():
 		return text + "; try again later"
 	}
 	return text
@@ -155,46 +109,4 @@ func (s *Server) keyAdvice() string {
 		return s.APIKeyEnv + " is not set: export the key in it"
 	}
 	return "check the key in " + s.APIKeyEnv
-}
-
-// message finds the text in the shapes that servers use: {"error":{"message":…}}, {"error":…},
-// {"message":…} and {"detail":…}. A web page has none.
-func (r *Refusal) message() string {
-	var body struct {
-		Error           json.RawMessage
-		Message, Detail string
-	}
-	var nested struct{ Message string }
-	var plain string
-	if strings.HasPrefix(r.Body, "<") {
-		return ""
-	}
-	// Each shape that does not fit leaves its string empty.
-	_ = json.Unmarshal([]byte(r.Body), &body)
-	_ = json.Unmarshal(body.Error, &nested)
-	_ = json.Unmarshal(body.Error, &plain)
-	return cmp.Or(nested.Message, plain, body.Message, body.Detail, r.Body)
-}
-
-// No status or code marks a context overflow on every server, so it is known by its wording.
-var (
-	overflowWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|request_too_large|prompt is too long|maximum (context|model) length|exceeds? .{0,30}context (length|size|window|limit)`)
-	})
-	limitWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`"n_ctx":\s*(\d+)|(?:context|model) length (?:is|of) (\d+)|(\d+) maximum`)
-	})
-)
-
-func (r *Refusal) isOverflow() bool {
-	return r.Status != http.StatusTooManyRequests && overflowWords().MatchString(r.Body)
-}
-
-func (r *Refusal) contextLimit() int {
-	match := limitWords().FindStringSubmatch(r.Body)
-	if match == nil {
-		return 0
-	}
-	limit, _ := strconv.ParseInt(cmp.Or(match[1:]...), 10, 32)
-	return int(limit)
 }

@@ -17,7 +17,7 @@ func History(messages []model.Message, origin string) []model.Message {
 		switch message.Role {
 		case model.User:
 			// Some chat templates refuse two user messages in a row, as a failed turn leaves.
-			if last := len(history) - 1; last >= 0 && history[last].Role == model.User {
+			if last := len(history) - 1; last >= 0 && history[last].Role == model.User && message.Picture == nil {
 				history[last].Text += "\n\n" + message.Text
 				continue
 			}

@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,9 +18,6 @@ import (
 )
 
 const (
-	maxAttempts    = 4
-	firstBackoff   = 500 * time.Millisecond
-	maxRetryAfter  = time.Minute
 	connectTimeout = 15 * time.Second
 	defaultStall   = 5 * time.Minute // a local model on a CPU is silent while it reads the prompt
 	maxStreamBytes = 64 << 20
@@ -75,26 +71,8 @@ func tunnelOnly(proxy func(*http.Request) (*url.URL, error)) func(*http.Request)
 	}
 }
 
-// Do returns a successful response whose body is bounded in size and time, or an error for Explain.
+// Do returns a successful response whose body is bounded in size and time, or an error for Ask.
 func (s *Server) Do(request *http.Request) (*http.Response, error) {
-	for attempt := 1; ; attempt++ {
-		response, err := s.send(request)
-		wait, again := retryDelay(err, attempt)
-		if !again {
-			return response, err
-		}
-		select {
-		case <-time.After(wait):
-		case <-request.Context().Done():
-			return nil, request.Context().Err()
-		}
-		if request.Body, err = request.GetBody(); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func (s *Server) send(request *http.Request) (*http.Response, error) {
 	body := s.watch(request.Context())
 	response, err := s.client.Do(request.WithContext(body.ctx))
 	body.stall.Stop()
@@ -110,19 +88,7 @@ func (s *Server) send(request *http.Request) (*http.Response, error) {
 	}
 	defer body.Close()
 	text, _ := io.ReadAll(io.LimitReader(body, maxErrorBytes)) // the status says enough without it
-	return nil, &Refusal{Status: response.StatusCode, Body: string(text), retryAfter: retryAfter(response.Header)}
-}
-
-// retryAfter returns the wait that the server asks for, or -1.
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds, 1e6) * float64(time.Second))
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return max(0, time.Until(date))
-	}
-	return -1
+	return nil, &Refusal{Status: response.StatusCode, Body: string(text), Header: response.Header}
 }
 
 // A watchedBody ends a response that stalls or does not stop.

@@ -29,7 +29,7 @@ func TestWaitBeforeARetry(t *testing.T) {
 		{"-4", 3, 2 * time.Second},
 		{"NaN", 3, 2 * time.Second},
 	} {
-		refusal := &Refusal{Status: http.StatusTooManyRequests, retryAfter: retryAfter(http.Header{"Retry-After": {c.header}})}
+		refusal := &Refusal{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {c.header}}}
 		if wait, again := retryDelay(refusal, c.attempt); !again || wait != c.want {
 			t.Errorf("%+v: got %v, %v", c, wait, again)
 		}
