@@ -117,6 +117,9 @@ var attributes = []struct {
 	{"skill", `source = "./v"`, "", func(c cfg) bool {
 		return c.Skill("file.read").Source == filepath.Join(c.Workspace, "v") && !writes(c, "file.write", "v/skill.wasm")
 	}},
+	{"skill", `packages = ["pypi:a>=1", "npm:@b/c@1.2"]`, "", func(c cfg) bool { return len(c.Skill("file.read").Packages) == 2 }},
+	{"skill", `signers = ["ssh-ed25519 AAAA"]`, "", func(c cfg) bool { return len(c.Signers(c.Skill("file.read"))) == 1 }},
+	{"policy.ceiling", `signers = []`, "", func(c cfg) bool { return len(c.Signers(c.Skill("s"))) == 1 }},
 	{"skill", `enabled = false`, "", func(c cfg) bool { return !c.Skill("file.read").Enabled && !reads(c, "file.read", "a") }},
 	{"skill.grant", `read = ["src/**"]`, "", func(c cfg) bool { return reads(c, "s", "src/a") && !writes(c, "s", "src/a") && !reads(c, "s", "a") }},
 	{"skill.grant", `write = ["a"]`, "", func(c cfg) bool { return reads(c, "s", "a") && writes(c, "s", "a") }},

@@ -76,13 +76,7 @@ func (l *loader) checkCeilings() {
 	if e := c.Embedding; e != nil {
 		report(key{"embedding", ""}, c.checkModel(e.ID, e.BaseURL))
 	}
-	for _, dir := range c.SkillDirs {
-		report(key{"skill_dirs", dir}, c.CheckSource(dir))
-	}
 	for name, s := range c.Skills {
-		c.Skills[name] = c.withinCeilings(s)
-		if s.Source != "" && s.Enabled {
-			report(key{"skill", name}, c.CheckSource(s.Source))
-		}
+		c.Skills[name] = c.offIfForbidden(c.withinCeilings(s))
 	}
 }

@@ -122,7 +122,15 @@ type Skill struct {
 	// SourceFile declared Source. The agent.lock beside it pins a remote source.
 	SourceFile string
 	Enabled    bool
-	Grant      rights.Grant
+	// Forbidden says why a ceiling has turned the skill off, or is empty.
+	Forbidden string
+	// Packages, such as "pypi:openpyxl", are besides those that its files declare.
+	// The agent.lock beside PackagesFile pins them all.
+	Packages     []string
+	PackagesFile string
+	// Signers are SSH public keys, one of which must have signed it. Nil does not restrict.
+	Signers []string
+	Grant   rights.Grant
 	// Ask lists the kinds to ask about, those of the ceilings included.
 	Ask []rights.Kind
 	// TypedPaths is "", "read" or "write", within the ceilings.
@@ -195,6 +203,8 @@ type Ceiling struct {
 	Limits     Limits
 	// Models and Sources do not restrict if nil.
 	Models, Sources []string
+	// Signers is as for a Skill, and holds for all but the built-in ones.
+	Signers []string
 	// RequireWall forbids workers that the system cannot confine.
 	RequireWall bool
 }

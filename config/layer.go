@@ -72,9 +72,9 @@ func (b *block) folders(name string) []string {
 		return dir, err
 	})
 	for _, dir := range dirs {
-		at := b.where(name)
-		b.cfg.origins[dir], b.ranges[key{name, dir}] = origin(at), at
-		b.protect(dir, origin(at))
+		at := origin(b.where(name))
+		b.cfg.origins[dir] = at
+		b.protect(dir, at)
 	}
 	return dirs
 }
@@ -148,7 +148,6 @@ func (l *loader) skill(b *block) {
 	}
 	if source != "" {
 		s.Source, s.Remote, s.SourceFile = source, isRemote(source), l.file
-		l.ranges[key{"skill", name}] = b.where("source")
 		l.cfg.Approvals = slices.DeleteFunc(l.cfg.Approvals, func(a Approval) bool { return a.Skill == name })
 		if !s.Remote {
 			l.local = append(l.local, source)
@@ -156,6 +155,7 @@ func (l *loader) skill(b *block) {
 		}
 	}
 	s.Enabled, s.Origin = b.boolean("enabled", s.Enabled), b.origin()
+	b.provenance(&s)
 	b.one("grant", func(g *block) {
 		s.Grant, s.TypedPaths = g.grant(), g.grantedTypedPaths()
 		s.Ask = g.ask()

@@ -27,6 +27,7 @@ func (l *loader) ceiling(b *block) {
 		Ask: b.ask(), TypedPaths: b.typedPaths(), RequireWall: b.boolean("require_wall", false),
 		Models: parsedList(b, "models", parseModelPattern), Sources: parsedList(b, "sources", l.sourcePattern),
 	}
+	c.Signers = parsedList(b, "signers", parseSigner)
 	b.one("limits", func(limits *block) { c.Limits = limits.limits() })
 	restrict := func(kind rights.Kind, written bool) {
 		if written {

@@ -135,6 +135,7 @@ func TestCeilingOnSources(t *testing.T) {
 			t.Errorf("%s: allowed is %v", source, got)
 		}
 	}
-	m.named(`skill "s" { source = "oci://example.com/s" }`).refuses("does not allow skills from oci://example.com/s")
-	m.named(`skill_dirs = ["skills"]`).refuses("A policy forbids this")
+	if s := m.named(`skill "s" { source = "oci://example.com/s" }`).load().Skill("s"); s.Enabled || s.Forbidden == "" {
+		t.Errorf("a skill from elsewhere is %+v", s)
+	}
 }

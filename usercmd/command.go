@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cordon/internal/base/frontmatter"
+	"cordon/internal/base/placeholder"
 	"cordon/internal/base/textfile"
 )
 
@@ -31,11 +32,16 @@ type Command struct {
 	Hides []string
 
 	hiddenScopes []string
-	template     []piece
+	template     placeholder.Template
 }
 
 // HidesScope reports whether the command hides one from a source with that scope.
 func (c *Command) HidesScope(scope string) bool { return slices.Contains(c.hiddenScopes, scope) }
+
+// Expand returns the command's text with rawArgs put in: $ARGUMENTS is all of
+// it as typed, $1 to $9 are its words, and $$ is a dollar sign. Arguments are
+// never scanned for placeholders. If nothing took them, they follow a blank line.
+func (c *Command) Expand(rawArgs string) string { return c.template.Expand(rawArgs) }
 
 func read(name string, files []file) (*Command, error) {
 	winner := files[0]
@@ -43,7 +49,7 @@ func read(name string, files []file) (*Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	command, err := parse(text)
+	command, err := parse(text, winner.source.MayCountFromZero)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +81,7 @@ func readText(f file) (string, error) {
 	return textfile.ReadFrom(opened, maxFileBytes)
 }
 
-func parse(text string) (*Command, error) {
+func parse(text string, mayCountFromZero bool) (*Command, error) {
 	doc, err := frontmatter.Parse(text)
 	if err != nil {
 		return nil, err
@@ -93,11 +99,13 @@ func parse(text string) (*Command, error) {
 	if !everywhere && doc.Text("placeholders") != "" {
 		return nil, &frontmatter.Error{Line: doc.Line("placeholders"), Message: `placeholders can only be "everywhere"; correct or remove the line`}
 	}
-	command.template = compile(doc.Body, everywhere)
-	if !everywhere && command.ArgumentHint != "" && !slices.ContainsFunc(command.template, piece.takesAll) {
-		command.template = compile(doc.Body, true)
+	options := placeholder.Options{NumbersInCode: everywhere, MayCountFromZero: mayCountFromZero}
+	command.template = placeholder.Compile(doc.Body, options)
+	if !everywhere && command.ArgumentHint != "" && !command.template.TakesAll() {
+		options.NumbersInCode = true
+		command.template = placeholder.Compile(doc.Body, options)
 	}
-	if len(command.template)-1 > maxPlaceholders {
+	if command.template.Count() > maxPlaceholders {
 		return nil, fmt.Errorf("holds over %d placeholders; write $$ for a dollar sign that is not one", maxPlaceholders)
 	}
 	return command, nil

@@ -25,6 +25,11 @@ type Source struct {
 	Path string
 	// Scope is a label, such as "project" or "user", that commands carry.
 	Scope string
+	// MayCountFromZero is for commands written for Claude Code. In one that uses
+	// $0 or $ARGUMENTS[N], $0 is the first word and $1 the second.
+	MayCountFromZero bool
+	// If File is set, it is the folder's only command, and is called Name.
+	File, Name string
 }
 
 // Set is the commands of several folders. It is safe for concurrent use.
@@ -48,6 +53,10 @@ func (f file) warning(err error) error { return frontmatter.InFile(f.path(), err
 func Load(sources []Source) (set *Set, warnings []error) {
 	set = &Set{files: map[string][]file{}}
 	for _, source := range sources {
+		if source.File != "" {
+			set.files[source.Name] = append(set.files[source.Name], file{&source, source.File})
+			continue
+		}
 		l := lister{source: &source, set: set}
 		l.listRoot()
 		warnings = append(warnings, l.warnings...)

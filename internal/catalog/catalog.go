@@ -153,7 +153,9 @@ func (c *Catalog) Disabled(name string) error {
 	if route, ok := c.Config.Routes[name]; ok {
 		name = route.Skill
 	}
-	if settings := c.Config.Skill(name); !settings.Enabled {
+	if settings := c.Config.Skill(name); settings.Forbidden != "" {
+		return fault.Errorf(fault.Denied, "%s is off: %s", name, settings.Forbidden)
+	} else if !settings.Enabled {
 		return fault.Errorf(fault.Invalid, "%s is disabled at %s; set enabled = true to use it", name, settings.Origin)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"strings"
 	"os"
 	"path/filepath"
 
@@ -21,6 +22,7 @@ func (c *Catalog) loadCommands() {
 		for _, dir := range dirs {
 			dir = filepath.Join(base, filepath.FromSlash(dir))
 			source := usercmd.Source{FS: os.DirFS(dir), Path: dir, Scope: scope}
+			source.MayCountFromZero = strings.HasSuffix(filepath.ToSlash(dir), "/.claude/commands")
 			if scope == ProjectScope {
 				source.FS = c.workspaceFS(dir)
 			}

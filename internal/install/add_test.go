@@ -140,6 +140,8 @@ func TestWhatIsNoSkillIsRefused(t *testing.T) {
 		"has no SKILL.md":      {bundle.BareFile: []byte(emptyModule)},
 		"nothing is built":     triage("").plus("skill.hcl", `module = "other.wasm"`),
 		"not a WebAssembly":    triage("").plus("triage.wasm", "#!/bin/sh"),
+		"it is a component":    triage("").plus("triage.wasm", wasmMagic+"\x0d\x00\x01\x00"),
+		"exception handling":   triage("").plus("triage.wasm", moduleHeader+"\x0d\x03\x01\x00\x00"),
 		"Git LFS":              triage("").plus("triage.wasm", "version https://git-lfs.github.com/spec/v1"),
 		"skill.hcl:4":          triage(`ask = []`),
 		"more than 200 rules":  triage("read = [" + strings.Repeat(`"a",`, maxRules+1) + "]"),
@@ -229,8 +231,8 @@ func TestFailedApplyPutsBothFilesBack(t *testing.T) {
 	w.configure("# Ours.\n")
 	plan, err := w.planAdd(writeTree(t, t.TempDir(), triage("")))
 	check(t, err)
-	w.allowSources("") // so that the result does not load
-	wantError(t, w.store.Apply(w.config(), plan), "ceiling")
+	plan.Source = "ftp://nowhere" // so that the result does not load
+	wantError(t, w.store.Apply(w.config(), plan), "Invalid value")
 	if files := snapshot(t, w.project); len(files) != 1 || readFile(t, w.file) != "# Ours.\n" || w.config().Untrusted != nil {
 		t.Errorf("left %v", files)
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"cordon/config"
-	"cordon/internal/cli/exit"
+	"cordon/internal/base/fault"
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
 )
@@ -23,7 +23,7 @@ func withFetchLimit(ctx context.Context) (context.Context, context.CancelFunc) {
 // first. It reads the given revision, or the newest if that is empty, and says
 // which it read. A local source is relative to the folder base.
 func (s *Store) fetch(ctx context.Context, cfg *config.Config, source lockfile.Source, base, revision string) (files bundle.Files, resolved string, err error) {
-	allow := func(address string) error { return exit.With(exit.Denied, cfg.CheckSource(address)) }
+	allow := func(address string) error { return fault.With(fault.Denied, cfg.CheckSource(address)) }
 	address := source.String()
 	if source.Local() {
 		address = source.Path(base)

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"cordon/internal/cli/exit"
+	"cordon/internal/base/fault"
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
 )
@@ -43,7 +43,7 @@ func TestDownloadIsPinned(t *testing.T) {
 	archive.data.Store(new(zipOf(t, "again/", 0o644, triage(""))))
 	w.clone().sync("fetched") // packed anew, with the same files
 
-	archive.data.Store(new(packed(t, triage("").plus("triage.wasm", emptyModule+"x"))))
+	archive.data.Store(new(packed(t, triage("").plus("triage.wasm", emptyModule+"\x00\x02\x01x"))))
 	other := w.clone()
 	other.wantNoChange(func() {
 		_, err := other.store.Sync(t.Context(), other.config(), other.skill())
@@ -128,13 +128,13 @@ func TestCeilingComesBeforeAnyRequest(t *testing.T) {
 		url + "/other/t.tgz", url + "/acme/away", "git+" + url + "/acme/t", strings.Replace(url, "https", "oci", 1) + "/acme/t",
 		writeTree(t, t.TempDir(), triage("")),
 	} {
-		if _, err := w.planAdd(source); exit.Code(err) != exit.Denied || archive.hits.Load() != 0 {
+		if _, err := w.planAdd(source); fault.Of(err) != fault.Denied || archive.hits.Load() != 0 {
 			t.Fatalf("%s: got %v after %d requests", source, err, archive.hits.Load())
 		}
 	}
 	w.add(url + "/acme/latest")
 	_, err := w.store.PlanUpdate(t.Context(), w.config(), w.skill(), url+"/other/t.tgz", w.project)
-	if exit.Code(err) != exit.Denied || archive.hits.Load() != 1 {
+	if fault.Of(err) != fault.Denied || archive.hits.Load() != 1 {
 		t.Fatalf("update: got %v after %d requests", err, archive.hits.Load())
 	}
 }

@@ -21,7 +21,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/errcode"
 	"oras.land/oras-go/v2/registry/remote/retry"
 
-	"cordon/internal/cli/exit"
+	"cordon/internal/base/fault"
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
 )
@@ -43,7 +43,7 @@ func Push(ctx context.Context, dir, target string) (Pushed, error) {
 		return Pushed{}, err
 	}
 	if source.Kind != lockfile.FromOCI || strings.Contains(source.Location, "@") {
-		return Pushed{}, exit.Errorf(exit.Usage, "write the target as oci://REGISTRY/NAME[:TAG]")
+		return Pushed{}, fault.Errorf(fault.Invalid, "write the target as oci://REGISTRY/NAME[:TAG]")
 	}
 	files, err := bundle.ReadFolder(dir, func(name string) bool { return bundle.Ignored(name) || strings.HasPrefix(path.Base(name), ".") })
 	if err == nil {

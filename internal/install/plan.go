@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"cordon/config"
+	"cordon/internal/base/fault"
 	"cordon/internal/base/hostpath"
-	"cordon/internal/cli/exit"
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
 )
@@ -75,7 +75,7 @@ func (s *Store) PlanAdd(ctx context.Context, cfg *config.Config, a Addition) (*P
 	}
 	p.Name = cmp.Or(a.Name, p.version.doc.Name)
 	if err := checkName(cfg, p.Name, a.Taken); err != nil {
-		return nil, exit.With(exit.Usage, err)
+		return nil, fault.With(fault.Invalid, err)
 	}
 	if p.replaces, _, err = readInstalled(p.File, p.Name); err != nil { // a pin that outlived its block
 		return nil, err
@@ -142,7 +142,7 @@ func sourceOf(skill config.Skill, pinned lockfile.Pin) (lockfile.Source, error) 
 func (s *Store) newPlan(ctx context.Context, cfg *config.Config, source lockfile.Source, file string) (*Plan, error) {
 	base := filepath.Dir(file)
 	if _, holds := hostpath.Within(source.Path(base), cfg.Workspace); source.Local() && holds {
-		return nil, exit.Errorf(exit.Usage, "a skill can read its own folder, and this one holds the workspace; add it from a folder outside it")
+		return nil, fault.Errorf(fault.Invalid, "a skill can read its own folder, and this one holds the workspace; add it from a folder outside it")
 	}
 	files, resolved, err := s.fetch(ctx, cfg, source, base, "")
 	if err != nil {

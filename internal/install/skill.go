@@ -13,6 +13,7 @@ import (
 	"cordon/internal/base/textfile"
 	"cordon/internal/skill/bundle"
 	"cordon/internal/skill/skilldoc"
+	"cordon/runtime"
 )
 
 // version is one version of a skill: its files, and what they say.
@@ -74,6 +75,9 @@ func checkModule(name string, files bundle.Files) error {
 		return fmt.Errorf("its module %q is a Git LFS pointer; its author must commit the file itself, or publish an archive", name)
 	case !bytes.HasPrefix(module, []byte(wasmMagic)):
 		return fmt.Errorf("%q is not a WebAssembly module", name)
+	}
+	if err := runtime.CheckModule(module); err != nil {
+		return fmt.Errorf("its module %q is refused: %w", name, err)
 	}
 	return nil
 }

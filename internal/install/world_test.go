@@ -16,7 +16,10 @@ import (
 	"cordon/internal/skill/bundle"
 )
 
-const emptyModule = wasmMagic + "\x01\x00\x00\x00"
+// emptyModule has a _start that does nothing.
+const emptyModule = moduleHeader + "\x01\x04\x01\x60\x00\x00\x03\x02\x01\x00\x07\x0a\x01\x06_start\x00\x00\x0a\x04\x01\x02\x00\x0b"
+
+const moduleHeader = wasmMagic + "\x01\x00\x00\x00"
 
 type tree map[string][]byte
 

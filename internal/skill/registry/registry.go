@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"cordon/config"
 	"cordon/internal/base/dirs"
@@ -98,19 +99,35 @@ func (r *Registry) discover(cfg *config.Config) {
 	for _, warning := range warnings {
 		r.Problems = append(r.Problems, warning.Error())
 	}
-	var forbidden []error
+	forbidden := map[string]string{} // why, by name
+	for name, settings := range cfg.Skills {
+		if settings.Forbidden != "" {
+			forbidden[name] = settings.Forbidden
+		}
+	}
 	for _, doc := range docs {
 		if holder := r.byName[doc.Name]; holder != nil {
 			if holder.Dir != doc.Dir {
 				r.Problems = append(r.Problems, fmt.Sprintf("%s: the %s skill %q has this name and wins; rename this one", doc.Path, holder.Source, doc.Name))
 			}
 		} else if err := cfg.CheckSource(doc.Dir); err != nil {
-			forbidden = append(forbidden, err)
+			forbidden[doc.Name] = err.Error()
 		} else {
 			r.byName[doc.Name] = newInFolder(cfg, doc, Discovered, nil)
 		}
 	}
 	if len(forbidden) > 0 {
-		r.Problems = append(r.Problems, fmt.Sprintf("discovered skills passed over: %d; the first: %v", len(forbidden), forbidden[0]))
+		r.Problems = append(r.Problems, offByPolicy(forbidden))
 	}
+}
+
+// offByPolicy is one warning, however many skills a ceiling has turned off.
+func offByPolicy(reasons map[string]string) string {
+	const most = 5
+	names := slices.Sorted(maps.Keys(reasons))
+	listed := strings.Join(names[:min(len(names), most)], ", ")
+	if len(names) > most {
+		listed += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return fmt.Sprintf("these skills are off: %s; %s", listed, reasons[names[0]])
 }

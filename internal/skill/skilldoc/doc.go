@@ -23,6 +23,8 @@ const maxNameRunes = 64
 type Doc struct {
 	Name, Description, Body string
 	ArgumentHint            string
+	// Arguments names the words of a request, for placeholders such as $file.
+	Arguments []string
 	// Dir is the folder, as it was reached, and Path the SKILL.md in it.
 	Dir, Path string
 	// ModelInvocable is false when only a person may invoke the skill.
@@ -61,6 +63,7 @@ func newDoc(dir, path string, header frontmatter.Document) (Doc, error) {
 		Description:  header.Description(),
 		Body:         header.Body,
 		ArgumentHint: header.Text("argument-hint"),
+		Arguments:    argumentNames(header.Text("arguments")),
 		Dir:          dir,
 		Path:         path,
 	}
@@ -80,6 +83,14 @@ func newDoc(dir, path string, header frontmatter.Document) (Doc, error) {
 	}
 	doc.ModelInvocable = implicit && !disabled
 	return doc, nil
+}
+
+// argumentNames reads a list in any of YAML's forms, or names with spaces between.
+func argumentNames(list string) []string {
+	if list == "" {
+		return nil
+	}
+	return strings.FieldsFunc(list, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(`[],"'`, c) })
 }
 
 // NormalName makes a name that can be typed as one word: "~plan" becomes "plan"

@@ -79,6 +79,7 @@ const (
 	sectionCode
 	sectionData
 	sectionDataCount
+	sectionTag
 )
 
 var sectionOrder = [...]byte{
@@ -176,6 +177,10 @@ func (m *module) split(r *reader) {
 		id, body := r.byte(), r.sized()
 		if id == sectionCustom {
 			continue
+		}
+		if id == sectionTag {
+			r.fail("it uses exception handling (a tag section), which is not in WebAssembly 2.0; build it without exceptions")
+			return
 		}
 		at := bytes.IndexByte(ahead, id)
 		if at < 0 {
