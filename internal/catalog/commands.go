@@ -1,9 +1,9 @@
 package catalog
 
 import (
-	"strings"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"cordon/internal/base/hostpath"
 	"cordon/usercmd"
