@@ -39,7 +39,6 @@ func TestComplete(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := &Session{Options: Options{Catalog: c}}
-	defer s.Gate.Close()
 
 	completed := func(before string) []string {
 		from, candidates := s.Complete(before)
