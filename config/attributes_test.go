@@ -101,6 +101,8 @@ var attributes = []struct {
 		return c.Models["m"].APIKeyEnv == "K" && c.Rights("s", nil).Env("K").Cause == rights.Secret
 	}},
 	{"model", `max_tokens = 7`, `id = "i"`, func(c cfg) bool { return c.Models["m"].MaxTokens == 7 }},
+	{"model", `api = "responses"`, `id = "i"`, func(c cfg) bool { return c.Models["m"].API == "responses" }},
+	{"model", `pictures = false`, `id = "i"`, func(c cfg) bool { return c.Models["m"].NoPictures }},
 	{"model", `context_tokens = 7`, `id = "i"`, func(c cfg) bool { return c.Models["m"].ContextTokens == 7 }},
 	{"embedding", `id = "i"`, "", func(c cfg) bool { return c.Embedding.ID == "i" }},
 	{"embedding", `base_url = "http://127.0.0.1:1"`, `id = "i"`, func(c cfg) bool { return c.Embedding.BaseURL == "http://127.0.0.1:1" }},

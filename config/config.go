@@ -73,7 +73,11 @@ type Model struct {
 	// MaxTokens bounds one reply, and ContextTokens is the size of the model's
 	// window. Each is 0 if not set.
 	MaxTokens, ContextTokens int
-	Origin                   string
+	// API is "responses" if that is to be used from the first request, else "chat" or empty.
+	API string
+	// NoPictures says that the model takes none.
+	NoPictures bool
+	Origin     string
 }
 
 // Agent is a way to run a turn.

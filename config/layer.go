@@ -110,6 +110,10 @@ func (l *loader) model(b *block) {
 		MaxTokens: b.integer("max_tokens", 1), ContextTokens: b.integer("context_tokens", 1), Origin: b.origin(),
 	}
 	m.BaseURL, m.APIKeyEnv = b.endpoint(m.Provider)
+	m.NoPictures = !b.boolean("pictures", true)
+	if m.Provider == "openai" {
+		m.API = parsed(b, "api", oneOf("chat", "responses"))
+	}
 	l.cfg.Models[m.Name] = m
 }
 

@@ -11,7 +11,7 @@ import (
 const (
 	bytesPerToken  = 3
 	envelopeBytes  = 48 // a chat template's wrapping of one message, call or tool
-	maxReplyBytes  = 16_000 * bytesPerToken
+	maxReplyBytes  = 64_000 * bytesPerToken
 	maxResultBytes = 64 << 10
 	minResultBytes = 256
 )
@@ -21,6 +21,9 @@ func tokens(bytes int) int { return (bytes + bytesPerToken - 1) / bytesPerToken 
 func messageBytes(messages ...model.Message) (size int) {
 	for _, message := range messages {
 		size += envelopeBytes + len(message.Text) + len(message.Native)
+		if message.Picture != nil {
+			size += pictureBytes
+		}
 		for _, call := range message.Calls {
 			size += envelopeBytes + len(call.Name) + len(call.Arguments)
 		}

@@ -36,6 +36,7 @@ func (r *run) tidyCalls(calls []model.Call) {
 // other call starts after all before it, and ends before any after it.
 func (r *run) runCalls(ctx context.Context, calls []model.Call) error {
 	limit := r.resultBytes(len(calls))
+	calls = r.tools.unwrapped(calls)
 	for len(calls) > 0 {
 		n := 1
 		for n < len(calls) && r.tools.readOnly(calls[0].Name) && r.tools.readOnly(calls[n].Name) {
@@ -46,8 +47,8 @@ func (r *run) runCalls(ctx context.Context, calls []model.Call) error {
 		group.SetLimit(maxParallelCalls)
 		for i, call := range calls[:n] {
 			group.Go(func() error {
-				text, failed := r.runCall(ctx, call, limit)
-				results[i] = model.Message{Role: model.Result, CallID: call.ID, Text: text, Failed: failed}
+				results[i] = r.runCall(ctx, call, limit)
+				results[i].Role, results[i].CallID = model.Result, call.ID
 				return nil
 			})
 		}
@@ -63,30 +64,36 @@ func (r *run) runCalls(ctx context.Context, calls []model.Call) error {
 	return ctx.Err()
 }
 
-func (r *run) runCall(ctx context.Context, call model.Call, limit int) (text string, failed bool) {
+func (r *run) runCall(ctx context.Context, call model.Call, limit int) model.Message {
 	tool, known := r.tools.byName[call.Name]
 	switch {
 	case ctx.Err() != nil:
-		return "Error: the user cancelled the turn, so this call was not run.", true
+		return failure("the user cancelled the turn, so this call was not run.")
 	case !known && call.Name != toolname.Find:
-		return fmt.Sprintf("Error: there is no tool %q. %s", call.Name, r.tools.advice(r.toolBytes())), true
+		return failure(fmt.Sprintf("there is no tool %q. %s", call.Name, r.tools.advice(r.toolBytes())))
 	case !model.IsObject(call.Arguments):
-		return "Error: the arguments are not a valid JSON object, so nothing was run. Call again with one that matches the tool's parameters.", true
+		return failure("the arguments are not a valid JSON object, so nothing was run. Call again with one that matches the tool's parameters.")
 	case !known:
-		return r.tools.find(call.Arguments, r.Find, r.toolBytes())
+		text, failed := r.tools.find(call.Arguments, r.Find, r.toolBytes())
+		return model.Message{Text: text, Failed: failed}
 	}
 	output, err := tool.Run(ctx, json.RawMessage(call.Arguments))
+	picture := model.PictureOf(output)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return "Error: the user cancelled this call while it ran.", true
+		return failure("the user cancelled this call while it ran.")
 	case err != nil:
 		// An error can quote what the skill wrote, so it is data too.
 		detail := strings.TrimSpace(err.Error() + "\n" + output)
-		return "Error: the call failed.\n" + untrusted(tool.Name, cut(detail, limit)), true
+		return failure("the call failed.\n" + untrusted(tool.Name, cut(detail, limit)))
 	case output == "":
-		return "Done, with no output.", false
+		return model.Message{Text: "Done, with no output."}
+	case picture != nil:
+		return r.showPicture(picture, limit)
 	case tool.Trusted:
-		return cut(output, limit), false
+		return model.Message{Text: cut(output, limit)}
 	}
-	return untrusted(tool.Name, cut(output, limit)), false
+	return model.Message{Text: untrusted(tool.Name, cut(output, limit))}
 }
+
+func failure(why string) model.Message { return model.Message{Text: "Error: " + why, Failed: true} }

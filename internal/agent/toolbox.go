@@ -24,6 +24,7 @@ type toolbox struct {
 	pinned     []string
 	candidates []string
 	wanted     []string // suggested, found or used, the latest first
+	fixed      bool     // what is offered does not follow what is wanted
 }
 
 func newToolbox(tools []Tool, candidates []string, history []model.Message) (*toolbox, error) {
@@ -76,6 +77,9 @@ func (b *toolbox) offer(budget int) []model.Tool {
 	if len(b.all) <= maxOffered && toolBytes(b.all...) <= budget {
 		return b.all
 	}
+	if b.fixed {
+		return b.offerFixed(budget)
+	}
 	finder := b.finder(budget / 8)
 	budget -= toolBytes(finder)
 	chosen := map[string]bool{}
@@ -118,6 +122,9 @@ func (b *toolbox) find(arguments string, rank func(string) []string, budget int)
 	found := b.known(skills)
 	if len(found) == 0 {
 		return "No tool matches. Try other words, or answer without one.", false
+	}
+	if b.fixed {
+		return b.define(found), false
 	}
 	b.want(found...)
 	offered := b.offer(budget)

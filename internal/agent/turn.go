@@ -31,7 +31,8 @@ type Tool struct {
 	Pinned      bool            // offered even when most tools have to be found first
 
 	// Run gets a JSON object, which it must check against the schema, and must return soon after
-	// ctx is done. The model is given the output, and the error too if there is one.
+	// ctx is done. The model is given the output, and the error too if there is one. Output
+	// that is a picture's file is shown as a picture.
 	Run func(ctx context.Context, args json.RawMessage) (string, error)
 }
 
@@ -57,6 +58,9 @@ type Turn struct {
 	MaxTokens     int // input and output, summed over the turn's requests
 	ContextTokens int // the model's context window
 
+	NoPictures bool // the model takes none
+	FixedTools bool // the model's thinking holds only while it is offered the same tools
+
 	OnText    func(text string)    // each piece of each reply
 	OnRequest func() (done func()) // brackets each request to the model
 	OnNotice  func(message string) // something was cut or summarised
@@ -77,6 +81,8 @@ type run struct {
 	promptAt int // the index of the prompt in the conversation
 	tools    *toolbox
 	spent    int
+
+	warnedOfCut bool
 }
 
 // Run sends prompt and returns the text of the model's last reply. However it ends, every call in
@@ -92,7 +98,7 @@ func (t Turn) Run(ctx context.Context, prompt string) (answer string, err error)
 	for range r.MaxSteps {
 		reply, err := r.step(ctx)
 		if err != nil {
-			return "", err
+			return "", r.withdrawIfRefused(err)
 		}
 		message := reply.Message
 		r.tidyCalls(message.Calls)
@@ -124,6 +130,8 @@ func (r *run) begin() (err error) {
 	if r.tools, err = newToolbox(r.Tools, r.Candidates, r.Conversation.Messages()); err != nil {
 		return err
 	}
+	_, relayTaken := r.tools.byName[relay.Name]
+	r.tools.fixed = r.FixedTools && !relayTaken
 	if len(r.prompt) > r.room() {
 		return r.tooLong("the prompt")
 	}
@@ -183,6 +191,7 @@ func (r *run) ask(ctx context.Context, request model.Request, onText func(string
 	if err != nil {
 		return model.Reply{}, err
 	}
+	r.noteLosses(request, reply)
 	usage := reply.Usage
 	if usage.Input <= 0 || usage.Output < 0 {
 		usage = model.Usage{Input: tokens(requestBytes(request)), Output: tokens(messageBytes(reply.Message)), Estimated: true}

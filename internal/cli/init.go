@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -141,7 +142,13 @@ const (
 #   provider = "openai" # any compatible server; or "anthropic"
 #   id       = "qwen3:8b"
 #   base_url = "http://127.0.0.1:11434/v1"
+#   context_tokens = 4096 # the window that the server gives
 # }
+`
+	ollamaWindow = `
+# Ollama's smallest default; it cuts a longer request in silence. For real work, start it
+# with OLLAMA_CONTEXT_LENGTH=32768 or more, and put here what "ollama ps" shows.
+context_tokens = 4096
 `
 	firstFileTail = `
 # No skill sees these, nor .env files and private keys.
@@ -163,6 +170,9 @@ func firstFile(m terminal.ModelSetup) []byte {
 		model = "model \"main\" {\nprovider = " + hcledit.Quote(m.Provider) + "\nid = " + hcledit.Quote(m.ID) + "\nbase_url = " + hcledit.Quote(m.BaseURL) + "\n"
 		if m.APIKeyEnv != "" {
 			model += "api_key_env = " + hcledit.Quote(m.APIKeyEnv) + " # the variable that holds the key\n"
+		}
+		if strings.EqualFold(m.Preset, "ollama") {
+			model += ollamaWindow
 		}
 		model += "}\n"
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"strings"
 
 	"cordon/config"
 	"cordon/internal/model"
@@ -43,6 +44,7 @@ func (s *Session) choose(agentName, modelName string) (config.Agent, config.Mode
 // learned of the server.
 func (s *Session) provider(m config.Model) model.Provider {
 	endpoint := model.Endpoint{ID: m.ID, BaseURL: m.BaseURL, APIKey: os.Getenv(m.APIKeyEnv), APIKeyEnv: m.APIKeyEnv, MaxTokens: m.MaxTokens}
+	endpoint.Responses = m.API == "responses"
 	switch {
 	case s.providers[m] != nil:
 	case m.Provider == "anthropic":
@@ -51,4 +53,9 @@ func (s *Session) provider(m config.Model) model.Provider {
 		s.providers[m] = openai.New(endpoint)
 	}
 	return s.providers[m]
+}
+
+// bindsThinking reports whether a model refuses its earlier thinking once the tools have changed.
+func bindsThinking(m config.Model) bool {
+	return m.Provider == "anthropic" || strings.Contains(m.ID, "claude")
 }

@@ -62,12 +62,17 @@ func (in *input) turn(ctx context.Context, t turn) error {
 		candidates = ranking.Names(ranked)
 	}
 	set := tools.Set{Catalog: in.Catalog, Find: in.ranker.find, Gate: in.Gate, Caller: in.caller(audit.Model), Agent: chosen, OnCall: in.showCall}
+	described := ranking.Names(ranked)
+	if bindsThinking(m) {
+		described = nil
+	}
 	reply := &replyWriter{input: in}
 	answer, err := agent.Turn{
 		Provider: in.provider(m), Conversation: in.scope.Conversation, Instructions: instructions, Data: t.data,
-		Tools: set.Tools(ranking.Names(ranked)), Candidates: candidates,
+		Tools: set.Tools(described), Candidates: candidates,
 		Find:     in.ranker.find,
 		MaxSteps: chosen.MaxSteps, MaxTokens: chosen.MaxTokens, ContextTokens: m.ContextTokens,
+		NoPictures: m.NoPictures, FixedTools: bindsThinking(m),
 		OnText: reply.add, OnRequest: reply.begin, OnNotice: in.Terminal.Note,
 	}.Run(ctx, t.prompt)
 	if in.Capture {

@@ -144,7 +144,7 @@ func (c *Conversation) apply(r record) error {
 		if err := c.checkNext(*r.Message); err != nil {
 			return err
 		}
-		c.messages = append(c.messages, *r.Message)
+		c.add(*r.Message)
 	case r.Usage != nil:
 		c.usage = c.usage.Plus(*r.Usage)
 	case r.Read != nil:

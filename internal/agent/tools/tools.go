@@ -71,7 +71,8 @@ func (s Set) codeTool(skill *registry.Skill) agent.Tool {
 			}
 			var stdout, stderr bytes.Buffer // the output limit bounds them
 			report = s.Gate.Call(ctx, gate.Request{Caller: s.Caller, Skill: skill, Arguments: arguments, Stdout: &stdout, Stderr: &stderr})
-			return joinLines(stdout.String(), stderr.String(), report.Refused), report.Err
+			notes := joinLines(stderr.String(), report.Refused)
+			return joinLines(readable(stdout.String(), notes == "" && report.Err == nil), notes), report.Err
 		},
 	}
 }

@@ -83,7 +83,8 @@ func (c *checker) finish(r request) error {
 
 func checkOpenAI(r request) error {
 	var c checker
-	for _, message := range r.Messages {
+	for i, message := range r.Messages {
+		c.require(i == 0 || message.Role != "user" || r.Messages[i-1].Role != "tool", "unexpected role user after role tool")
 		if message.Role == "tool" {
 			c.result(message.ToolCallID)
 			continue

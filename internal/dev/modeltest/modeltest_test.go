@@ -30,6 +30,7 @@ func TestMalformedRequestsAreRefused(t *testing.T) {
 		{chat, `"messages":[{"role":"tool","tool_call_id":"a"}]`, "follows no such call"},
 		{chat, `"messages":[{"role":"assistant","tool_calls":[{"id":"a","function":{"name":"f","arguments":"{}"}}]},{"role":"user"}]`, "not followed by their results"},
 		{chat, `"messages":[{"role":"user"}],"tools":[{"function":{"name":"file.read"}}]`, "invalid tool name"},
+		{chat, `"messages":[{"role":"tool"},{"role":"user"}]`, "user after role tool"},
 		{chat, `"messages":[{"role":"user"}]`, "no more replies"},
 		{messages, `"messages":[{"role":"user","content":[{"type":"tool_result","tool_use_id":"a"}]}]`, "follows no such call"},
 		{messages, `"messages":[{"role":"user","content":[{"type":"text","text":" "}]}]`, "blank text"},

@@ -12,6 +12,7 @@ type Reply struct {
 	Text      string
 	Calls     []Call
 	Truncated bool // ends as if cut by the token limit
+	Refused   bool // ends as if stopped for its content
 	Hang      bool // sends its text and then nothing, until the client leaves
 	Status    int  // if not 0, an HTTP error whose message is Text
 }

@@ -41,8 +41,10 @@ func halves(text string) []string {
 	return []string{string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
 }
 
-func stopReason(reply Reply, answered, called, truncated string) string {
+func stopReason(reply Reply, answered, called, truncated, refused string) string {
 	switch {
+	case reply.Refused:
+		return refused
 	case reply.Truncated:
 		return truncated
 	case len(reply.Calls) > 0:
@@ -69,7 +71,7 @@ func streamOpenAI(e events, reply Reply) {
 			delta(object{"tool_calls": []object{{"index": i, "function": object{"arguments": piece}}}})
 		}
 	}
-	e.send(object{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": stopReason(reply, "stop", "tool_calls", "length")}}})
+	e.send(object{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": stopReason(reply, "stop", "tool_calls", "length", "content_filter")}}})
 	e.send(object{"choices": []object{}, "usage": object{"prompt_tokens": e.inputTokens, "completion_tokens": OutputTokens}})
 	fmt.Fprint(e.w, "data: [DONE]\n\n")
 }
@@ -106,7 +108,7 @@ func streamAnthropic(e events, reply Reply) {
 	}
 	e.send(object{
 		"type":  "message_delta",
-		"delta": object{"stop_reason": stopReason(reply, "end_turn", "tool_use", "max_tokens")},
+		"delta": object{"stop_reason": stopReason(reply, "end_turn", "tool_use", "max_tokens", "refusal")},
 		"usage": object{"output_tokens": OutputTokens},
 	})
 	e.send(object{"type": "message_stop"})

@@ -98,6 +98,8 @@ func (s *settings) models(c *config.Config) {
 		parts := append(endpoint(m.ID, m.BaseURL, m.APIKeyEnv), m.Provider+" API")
 		parts.add(m.MaxTokens > 0, fmt.Sprint("max_tokens ", m.MaxTokens))
 		parts.add(m.ContextTokens > 0, fmt.Sprint("context_tokens ", m.ContextTokens))
+		parts.add(m.API != "", "api "+m.API)
+		parts.add(m.NoPictures, "no pictures")
 		s.add("model "+m.Name, parts.String(), m.Origin)
 	}
 	if m, ok := c.DefaultModel(); ok {

@@ -9,6 +9,7 @@ import (
 
 	"cordon/internal/agent"
 	"cordon/internal/base/printable"
+	"cordon/internal/model"
 	"cordon/internal/skill/toolname"
 	"cordon/runtime/rights"
 )
@@ -37,6 +38,9 @@ func changesServers(rule rights.HTTPRule) bool {
 
 // toolResult leaves the output unmarked, since a client may be a program that parses it.
 func toolResult(output string, err error) *mcp.CallToolResult {
+	if picture := model.PictureOf(output); picture != nil && err == nil {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.ImageContent{MIMEType: picture.Type, Data: picture.Data}}}
+	}
 	if err != nil {
 		output = strings.TrimSpace(err.Error() + "\n" + output)
 	}
