@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,34 +77,13 @@ func checkAddressPattern(pattern string) error {
 	return nil
 }
 
-// matchesAddress matches scheme, host and path each on its own, so that no
-// spelling of one can pass for another. The user name and query do not count,
-// and a pattern with no path covers the whole host.
-func matchesAddress(pattern, address string) bool {
-	u, err := url.Parse(address)
-	if err != nil || strings.ContainsAny(u.Path, `\%;`) || slices.Contains(strings.Split(u.Path, "/"), "..") {
-		return false
-	}
-	scheme, rest, _ := strings.Cut(pattern, "://")
-	host, path, _ := strings.Cut(rest, "/")
-	path = strings.TrimSuffix(path, "/")
-	if path == "" {
-		path = "**"
-	}
-	host = host[strings.LastIndexByte(host, '@')+1:]
-	// Only * is special in a host: brackets hold an IPv6 address.
-	host = strings.ReplaceAll(rights.Literal(strings.ToLower(host)), `\*`, "*")
-	return scheme == u.Scheme && doublestar.MatchUnvalidated(host, strings.ToLower(u.Host)) &&
-		doublestar.MatchUnvalidated(path, strings.Trim(u.Path, "/"))
-}
-
 // CheckSource reports whether the ceilings allow a skill to come from source:
 // a git+, https or oci address, or an absolute path.
 func (c *Config) CheckSource(source string) error {
 	for _, ceiling := range c.Ceilings {
 		if ceiling.Sources != nil && !slices.ContainsFunc(ceiling.Sources, func(pattern string) bool {
 			if isRemote(source) {
-				return isRemote(pattern) && matchesAddress(pattern, source)
+				return isRemote(pattern) && rights.MatchesAddress(pattern, source)
 			}
 			return doublestar.MatchUnvalidated(pattern, filepath.ToSlash(hostpath.Resolved(source)))
 		}) {
@@ -131,7 +109,7 @@ func (c *Config) checkModel(id, baseURL string) error {
 		switch {
 		case ceiling.Models != nil && len(ceiling.Models) == 0:
 			return refusal(ceiling, "any model", nil)
-		case addresses != nil && !slices.ContainsFunc(addresses, func(p string) bool { return matchesAddress(p, baseURL) }):
+		case addresses != nil && !slices.ContainsFunc(addresses, func(p string) bool { return rights.MatchesAddress(p, baseURL) }):
 			return refusal(ceiling, "models at "+baseURL, addresses)
 		case ids != nil && !slices.ContainsFunc(ids, func(p string) bool { return doublestar.MatchUnvalidated(flat(p), flat(id)) }):
 			return refusal(ceiling, "the model "+id, ids)

@@ -16,25 +16,27 @@ import (
 // frames gives, for each place in a file, a text in which @ marks that place.
 // A place that begins with "policy" is in a policy file.
 var frames = map[string]string{
-	"":                      "@",
-	"model":                 "model \"m\" {\n@\n}",
-	"embedding":             "embedding {\n@\n}",
-	"agent":                 "model \"m\" { id = \"i\" }\nagent \"a\" {\n@\n}",
-	"secret":                "skill \"s\" {\ngrant { env = [\"*\"] }\n}\nsecret \"k\" {\n@\n}",
-	"skill":                 "skill \"file.read\" {\n@\n}",
-	"skill.grant":           "skill \"s\" {\ngrant {\n@\n}\n}",
-	"skill.grant.http":      "secret \"k\" { env = \"K\" }\nskill \"s\" {\ngrant {\nhttp \"https://example.com\" {\n@\n}\n}\n}",
-	"skill.grant.exec":      "skill \"s\" {\ngrant {\nexec \"make\" {\n@\n}\n}\n}",
-	"skill.limits":          "skill \"s\" {\nlimits {\n@\n}\n}",
-	"approval":              "approval \"s\" {\n@\n}",
-	"route":                 "route \"r\" {\n@\n}",
-	"flow":                  "flow \"f\" {\n@\n}",
-	"test":                  "test \"t\" {\n@\n}",
-	"policy":                "@",
-	"policy.ceiling":        "ceiling {\n@\n}",
-	"policy.ceiling.http":   "ceiling {\nhttp \"https://example.com\" {\n@\n}\n}",
-	"policy.ceiling.exec":   "ceiling {\nexec \"make\" {\n@\n}\n}",
-	"policy.ceiling.limits": "ceiling {\nlimits {\n@\n}\n}",
+	"":                         "@",
+	"model":                    "model \"m\" {\n@\n}",
+	"embedding":                "embedding {\n@\n}",
+	"agent":                    "model \"m\" { id = \"i\" }\nagent \"a\" {\n@\n}",
+	"secret":                   "skill \"s\" {\ngrant { env = [\"*\"] }\n}\nsecret \"k\" {\n@\n}",
+	"skill":                    "skill \"file.read\" {\n@\n}",
+	"skill.grant":              "skill \"s\" {\ngrant {\n@\n}\n}",
+	"skill.grant.http":         "secret \"k\" { env = \"K\" }\nskill \"s\" {\ngrant {\nhttp \"https://example.com\" {\n@\n}\n}\n}",
+	"skill.grant.exec":         "skill \"s\" {\ngrant {\nexec \"make\" {\n@\n}\n}\n}",
+	"skill.grant.exec.http":    "secret \"k\" { env = \"K\" }\nskill \"s\" {\ngrant {\nexec \"make\" {\nhttp \"https://example.com\" {\n@\n}\n}\n}\n}",
+	"policy.ceiling.exec.http": "ceiling {\nexec \"make\" {\nhttp \"https://example.com\" {\n@\n}\n}\n}",
+	"skill.limits":             "skill \"s\" {\nlimits {\n@\n}\n}",
+	"approval":                 "approval \"s\" {\n@\n}",
+	"route":                    "route \"r\" {\n@\n}",
+	"flow":                     "flow \"f\" {\n@\n}",
+	"test":                     "test \"t\" {\n@\n}",
+	"policy":                   "@",
+	"policy.ceiling":           "ceiling {\n@\n}",
+	"policy.ceiling.http":      "ceiling {\nhttp \"https://example.com\" {\n@\n}\n}",
+	"policy.ceiling.exec":      "ceiling {\nexec \"make\" {\n@\n}\n}",
+	"policy.ceiling.limits":    "ceiling {\nlimits {\n@\n}\n}",
 }
 
 // everything is the user's file under a policy, so that only the policy says no.
@@ -49,6 +51,9 @@ skill "s" {
     exec "**" {
       write   = ["**"]
       network = true
+      git     = true
+      listen  = [3000]
+      http "https://*/**" { methods = ["*"] }
     }
   }
 }`
@@ -66,6 +71,11 @@ type cfg = *config.Config
 func makeCommand(c cfg) *rights.Command {
 	_, command := c.Rights("s", nil).Exec([]string{"make"})
 	return command
+}
+
+func makeSends(c cfg, method string) *rights.Request {
+	_, request := makeCommand(c).HTTP(method, "https://example.com/")
+	return request
 }
 
 func lastFlow(c cfg) config.Flow { return c.Flows[len(c.Flows)-1] }
@@ -141,6 +151,21 @@ var attributes = []struct {
 	{"skill.grant.exec", `read = ["a"]`, "", func(c cfg) bool { return makeCommand(c).Files.Read("a").Allowed && !reads(c, "s", "a") }},
 	{"skill.grant.exec", `write = ["a"]`, "", func(c cfg) bool { return makeCommand(c).Files.Write("a").Allowed }},
 	{"skill.grant.exec", `network = true`, "", func(c cfg) bool { return makeCommand(c).Network }},
+	{"skill.grant.http", `trusted = true`, "", func(c cfg) bool {
+		_, request := c.Rights("s", nil).HTTP("GET", "https://example.com/")
+		return request.Trusted
+	}},
+	{"skill.grant.exec", `git = true`, "", func(c cfg) bool { return makeCommand(c).Git }},
+	{"skill.grant.exec", `listen = [80, 65535]`, "", func(c cfg) bool { return slices.Equal(makeCommand(c).Listen, []int{80, 65535}) }},
+	{"skill.grant.exec", `http "https://example.com" {}`, "", func(c cfg) bool {
+		return makeSends(c, "GET") != nil && !sends(c, "s", "GET", "https://example.com")
+	}},
+	{"skill.grant.exec.http", `methods = ["POST"]`, "", func(c cfg) bool { return makeSends(c, "POST") != nil }},
+	{"skill.grant.exec.http", `trusted = true`, "", func(c cfg) bool { return makeSends(c, "GET").Trusted }},
+	{"skill.grant.exec.http", `headers = { X = "${secret.k}" }`, "", func(c cfg) bool { return len(makeSends(c, "GET").Headers) == 1 }},
+	{"skill.limits", `command_memory = "32GiB"`, "", func(c cfg) bool { return c.Limits("s").CommandMemory == 32<<30 }},
+	{"skill.limits", `command_disk = "1GiB"`, "", func(c cfg) bool { return c.Limits("s").CommandDisk == 1<<30 }},
+	{"skill.limits", `processes = 7`, "", func(c cfg) bool { return c.Limits("s").Processes == 7 }},
 	{"skill.limits", `memory = "1GiB"`, "", func(c cfg) bool { return c.Limits("s").Memory == 1<<30 }},
 	{"skill.limits", `time = "2 m"`, "", func(c cfg) bool { return c.Limits("s").Time == 2*time.Minute }},
 	{"skill.limits", `output = "1.5 kib"`, "", func(c cfg) bool { return c.Limits("s").Output == 1536 }},
@@ -199,6 +224,13 @@ var attributes = []struct {
 	{"policy.ceiling.exec", `read = ["a"]`, "", func(c cfg) bool { return !makeCommand(c).Files.Read("b").Allowed && reads(c, "s", "b") }},
 	{"policy.ceiling.exec", `write = []`, "", func(c cfg) bool { return !makeCommand(c).Files.Write("a").Allowed }},
 	{"policy.ceiling.exec", `network = true`, "", func(c cfg) bool { return makeCommand(c).Network }},
+	{"policy.ceiling.exec", `git = true`, "", func(c cfg) bool { return makeCommand(c).Git }},
+	{"policy.ceiling.exec", `listen = [3000, 4000]`, "", func(c cfg) bool { return slices.Equal(makeCommand(c).Listen, []int{3000}) }},
+	{"policy.ceiling.exec", `http "https://example.com" {}`, "", func(c cfg) bool { return makeSends(c, "GET") != nil && !makeCommand(c).Network }},
+	{"policy.ceiling.exec.http", `methods = ["POST"]`, "", func(c cfg) bool { return makeSends(c, "POST") != nil }},
+	{"policy.ceiling.limits", `command_memory = "1GiB"`, "", func(c cfg) bool { return c.Limits("s").CommandMemory == 1<<30 }},
+	{"policy.ceiling.limits", `command_disk = "1GiB"`, "", func(c cfg) bool { return c.Limits("s").CommandDisk == 1<<30 }},
+	{"policy.ceiling.limits", `processes = 7`, "", func(c cfg) bool { return c.Limits("s").Processes == 7 }},
 	{"policy.ceiling.limits", `memory = "1MiB"`, "", func(c cfg) bool { return c.Limits("s").Memory == 1<<20 }},
 	{"policy.ceiling.limits", `time = "1s"`, "", func(c cfg) bool { return c.Limits("s").Time == time.Second }},
 	{"policy.ceiling.limits", `output = "1MiB"`, "", func(c cfg) bool { return c.Limits("s").Output == 1<<20 }},

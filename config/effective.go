@@ -29,12 +29,7 @@ func (c *Config) withinCeilings(s Skill) Skill {
 				s.Ask = append(slices.Clip(s.Ask), kind)
 			}
 		}
-		switch {
-		case ceiling.TypedPaths == "none":
-			s.TypedPaths = ""
-		case ceiling.TypedPaths == "read" && s.TypedPaths == "write":
-			s.TypedPaths = "read"
-		}
+		s.TypedPaths = rights.NarrowTyped(s.TypedPaths, cmp.Or(ceiling.TypedPaths, "write"))
 	}
 	return s
 }
@@ -53,6 +48,15 @@ func (c *Config) Rights(skill string, request *rights.Grant) *rights.Rights {
 		r.Ceilings = append(r.Ceilings, ceiling.Ceiling)
 	}
 	return r
+}
+
+// Consent returns what decides whether a skill's steps are asked about.
+func (c *Config) Consent(skill string) rights.Consent {
+	consent := rights.Consent{Grant: c.Skill(skill).Ask}
+	for _, ceiling := range c.Ceilings {
+		consent.Policy = append(consent.Policy, ceiling.Ask...)
+	}
+	return consent
 }
 
 // Limits returns a skill's limits: its own or the defaults, capped by the ceilings.

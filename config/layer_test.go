@@ -30,7 +30,7 @@ func TestDefaults(t *testing.T) {
 		"web.fetch is https only, and asked": sends(c, "web.fetch", "GET", "https://example.com") &&
 			!sends(c, "web.fetch", "GET", "http://example.com") && slices.Contains(c.Skill("web.fetch").Ask, rights.HTTP),
 		"a stranger has no rights": !reads(c, "stranger", "a") && c.Skill("stranger").Enabled,
-		"the limits":               c.Limits("stranger") == config.Limits{Memory: 256 << 20, Output: 4 << 20, Disk: 256 << 20, Time: 30 * time.Second},
+		"the limits":               c.Limits("stranger") == config.Limits{Memory: 256 << 20, Output: 4 << 20, Disk: 256 << 20, Time: 30 * time.Second, CommandMemory: 8 << 30, CommandDisk: 16 << 30, Processes: 4096},
 		"a read makes a question":  len(c.Flows) == 1 && c.Flows[0].Network == "ask",
 	})
 	for _, name := range []string{".env", "a/.env.local", "tls/server.key", "id_ed25519", ".ssh/config", ".aws/credentials", ".netrc"} {

@@ -134,7 +134,7 @@ func (g glob) leadsBelow(names []string) bool { return g.run(names) != 0 }
 
 // coversAll reports whether names and everything below it match.
 func (g glob) coversAll(names []string) bool {
-	return len(g) > 0 && g[len(g)-1].kind == anyParts && g.run(names)&(1<<(len(g)-1)) != 0
+	return g.isOpen() && g.run(names)&(1<<(len(g)-1)) != 0
 }
 
 // literalPrefix returns the leading parts that hold no wildcard.

@@ -65,7 +65,7 @@ func (r *Rights) Address(request *Request, address netip.Addr) Decision {
 	}
 	names := func(rule HTTPRule) bool {
 		p, err := parseURLPattern(rule.Pattern)
-		return err == nil && p.matchesPort(e) && (p.host == address.String() || p.host == "localhost" && address.IsLoopback())
+		return err == nil && p.matchesPort(e) && p.names(address)
 	}
 	for _, c := range r.Ceilings {
 		if c.restricts(HTTP) && !slices.ContainsFunc(c.Grant.HTTP, names) {

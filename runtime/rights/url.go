@@ -1,6 +1,7 @@
 package rights
 
 import (
+	"cmp"
 	"errors"
 	"net"
 	"net/netip"
@@ -164,4 +165,26 @@ func (p urlPattern) matchesPort(e endpoint) bool { return p.port == "*" || p.por
 func (p urlPattern) matches(e endpoint) bool {
 	return p.scheme == e.url.Scheme && matchStars(p.host, e.host) && p.matchesPort(e) &&
 		slices.ContainsFunc(p.paths, func(g glob) bool { return g.matches(e.names) && g.matches(e.splitNames) })
+}
+
+func (p urlPattern) names(address netip.Addr) bool {
+	return p.host == address.String() || p.host == "localhost" && address.IsLoopback()
+}
+
+// MatchesAddress is for the addresses that Cordon itself contacts: a model's, or
+// a skill's source, of any scheme. It matches scheme, host with port, and path
+// each on its own, so that no spelling of one can pass for another. The user
+// name and query do not count, and a pattern with no path covers the whole host.
+func MatchesAddress(pattern, address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || strings.ContainsAny(u.Path, `\%;`) || hidesParent(u.Path) {
+		return false
+	}
+	scheme, rest, _ := strings.Cut(pattern, "://")
+	authority, path, _ := strings.Cut(rest, "/")
+	host := authority[strings.LastIndexByte(authority, '@')+1:]
+	paths, err := parseGlobs(cmp.Or(strings.TrimSuffix(path, "/"), "**"))
+	names := strings.Split(strings.Trim(u.Path, "/"), "/")
+	return err == nil && scheme == u.Scheme && matchStars(strings.ToLower(host), strings.ToLower(u.Host)) &&
+		slices.ContainsFunc(paths, func(g glob) bool { return g.matches(names) })
 }
