@@ -156,7 +156,7 @@ var attributes = []struct {
 		return request.Trusted
 	}},
 	{"skill.grant.exec", `git = true`, "", func(c cfg) bool { return makeCommand(c).Git }},
-	{"skill.grant.exec", `listen = [80, 65535]`, "", func(c cfg) bool { return slices.Equal(makeCommand(c).Listen, []int{80, 65535}) }},
+	{"skill.grant.exec", `listen = [80, 65535]`, "", func(c cfg) bool { return slices.Equal(makeCommand(c).Listen(), []int{80, 65535}) }},
 	{"skill.grant.exec", `http "https://example.com" {}`, "", func(c cfg) bool {
 		return makeSends(c, "GET") != nil && !sends(c, "s", "GET", "https://example.com")
 	}},
@@ -225,7 +225,7 @@ var attributes = []struct {
 	{"policy.ceiling.exec", `write = []`, "", func(c cfg) bool { return !makeCommand(c).Files.Write("a").Allowed }},
 	{"policy.ceiling.exec", `network = true`, "", func(c cfg) bool { return makeCommand(c).Network }},
 	{"policy.ceiling.exec", `git = true`, "", func(c cfg) bool { return makeCommand(c).Git }},
-	{"policy.ceiling.exec", `listen = [3000, 4000]`, "", func(c cfg) bool { return slices.Equal(makeCommand(c).Listen, []int{3000}) }},
+	{"policy.ceiling.exec", `listen = [3000, 4000]`, "", func(c cfg) bool { return slices.Equal(makeCommand(c).Listen(), []int{3000}) }},
 	{"policy.ceiling.exec", `http "https://example.com" {}`, "", func(c cfg) bool { return makeSends(c, "GET") != nil && !makeCommand(c).Network }},
 	{"policy.ceiling.exec.http", `methods = ["POST"]`, "", func(c cfg) bool { return makeSends(c, "POST") != nil }},
 	{"policy.ceiling.limits", `command_memory = "1GiB"`, "", func(c cfg) bool { return c.Limits("s").CommandMemory == 1<<30 }},

@@ -18,11 +18,9 @@ type Command struct {
 	// Web decides its requests, by its HTTP and Address. It is nil if the
 	// command may send none.
 	Web *Rights
-	// Listen holds the ports to publish on the host's loopback.
-	Listen []int
 
 	skill *Rights
-	rules execRules
+	rules *execRules // a pointer keeps Command comparable
 }
 
 // execRules are the rules that match one command.
@@ -35,17 +33,12 @@ type execRules struct {
 }
 
 func (r *Rights) command(line string, rules execRules) *Command {
-	c := &Command{skill: r, rules: rules}
+	c := &Command{skill: r, rules: &rules}
 	c.Files = c.files()
-	c.Network = c.decideNetwork().Allowed
-	c.Git = c.decideGit().Allowed
+	c.Network = c.DecideNetwork().Allowed
+	c.Git = c.DecideGit().Allowed
 	if web := c.web(); len(web.Grant.HTTP) > 0 && !web.lacksHTTP() {
 		c.Web = web
-	}
-	for _, port := range rules.granted.Listen {
-		if c.decideListen(port).Allowed && !slices.Contains(c.Listen, port) {
-			c.Listen = append(c.Listen, port)
-		}
 	}
 	c.Unconfined = Decision{Allowed: true, Skill: r.Skill, Kind: Exec, Target: line}
 	for _, ceiling := range r.Ceilings {
@@ -54,6 +47,19 @@ func (r *Rights) command(line string, rules execRules) *Command {
 		}
 	}
 	return c
+}
+
+// Listen returns the ports to publish on the host's loopback.
+func (c *Command) Listen() (ports []int) {
+	if c.rules == nil {
+		return nil
+	}
+	for _, port := range c.rules.granted.Listen {
+		if c.DecideListen(port).Allowed && !slices.Contains(ports, port) {
+			ports = append(ports, port)
+		}
+	}
+	return ports
 }
 
 func (c *Command) files() *Rights {
@@ -114,11 +120,13 @@ func (c *Command) decide(d Decision, leaves func(Ceiling, *ExecRule) bool, grant
 	return d.allow(c.rules.granted.Pattern, c.rules.granted.Origin)
 }
 
-func (c *Command) decideNetwork() Decision {
+// DecideNetwork gives the reason for the field Network.
+func (c *Command) DecideNetwork() Decision {
 	return c.decide(Decision{Kind: HTTP}, Ceiling.leavesNetwork, c.rules.granted.Network, func(rule *ExecRule) bool { return rule.Network })
 }
 
-func (c *Command) decideListen(port int) Decision {
+// DecideListen decides whether port is published.
+func (c *Command) DecideListen(port int) Decision {
 	leaves := func(ceiling Ceiling, rule *ExecRule) bool {
 		return ceiling.leavesNetwork(rule) || !ceiling.forbids(HTTP) && rule != nil && slices.Contains(rule.Listen, port)
 	}
@@ -126,9 +134,9 @@ func (c *Command) decideListen(port int) Decision {
 	return c.decide(Decision{Kind: Listen, Target: strconv.Itoa(port)}, leaves, slices.Contains(c.rules.granted.Listen, port), requests)
 }
 
-// decideGit takes the right away under any ceiling that bounds commands or
-// leaves .git out of what may be written, unless its rule says Git.
-func (c *Command) decideGit() Decision {
+// DecideGit gives the reason for the field Git. A ceiling takes it away if it
+// bounds commands, or leaves .git out of what may be written, unless its rule says Git.
+func (c *Command) DecideGit() Decision {
 	leaves := func(ceiling Ceiling, rule *ExecRule) bool {
 		under := &Rights{Workspace: c.skill.Workspace, Ceilings: []Ceiling{ceiling}}
 		if rule == nil {

@@ -58,7 +58,7 @@ func TestCeilingsBoundACommandsGitHostsAndPorts(t *testing.T) {
 				got = append(got, "http")
 			}
 		}
-		if len(command.Listen) > 0 {
+		if len(command.Listen()) > 0 {
 			got = append(got, "listen")
 		}
 		if strings.Join(got, " ") != c.want || command.Network {

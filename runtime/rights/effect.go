@@ -90,7 +90,7 @@ func (r *Rights) withGrantedMethods(rules []HTTPRule) []HTTPRule {
 // inEffect gives the command's rights as one rule, under the narrowest of its
 // patterns. If they only cross, it has the grant's, and is not whole.
 func (c *Command) inEffect() (rule ExecRule, isWhole bool) {
-	rule = ExecRule{Pattern: c.rules.granted.Pattern, Network: c.Network, Git: c.Git, Listen: c.Listen}
+	rule = ExecRule{Pattern: c.rules.granted.Pattern, Network: c.Network, Git: c.Git, Listen: c.Listen()}
 	whole, part := c.Files.InEffect()
 	rule.Read, rule.Write = slices.Concat(whole.Read, part.Read), slices.Concat(whole.Write, part.Write)
 	whole, part = c.web().InEffect()
