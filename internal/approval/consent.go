@@ -55,10 +55,8 @@ func (c *Consent) Obtain(ctx context.Context, r *Request) (Answer, error) {
 	case c.Conversation.covers(r.keys):
 		return ForConversation, nil
 	case len(r.needsPerson) > 0:
-	case !slices.Contains(c.Config.Skill(r.skill).Ask, r.Kind):
+	case !r.asked:
 		return NotNeeded, nil
-	case c.Config.AlwaysAsks(r.Kind):
-		r.needsPerson = append(r.needsPerson, "a policy has every "+string(r.Kind)+" asked about")
 	case r.saved || c.Saved.covers(r.keys):
 		return ForAlways, nil
 	case c.Yes:

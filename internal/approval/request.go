@@ -23,6 +23,7 @@ type Request struct {
 	keys        []string // what an answer covers; all must be covered
 	rule        config.Approval
 	ruleText    string
+	asked       bool     // an ask list covers it
 	saved       bool     // agent.hcl holds an approval
 	needsPerson []string // why no flag or saved answer will do
 	everyTime   bool     // nor will an earlier answer
@@ -39,6 +40,7 @@ func NewRequest(cfg *config.Config, skill string, question runtime.Question) *Re
 	default:
 		r.describeCommand(cfg)
 	}
+	r.findNeed(cfg)
 	return r
 }
 
@@ -53,9 +55,6 @@ func (r *Request) describeChanges(cfg *config.Config) {
 		r.addKey(change.Path)
 		r.rule.Write = append(r.rule.Write, change.Path)
 		r.saved = r.saved && cfg.ApprovedWrite(r.skill, change.Path)
-		if rights.NeedsPerson(change.Path) {
-			r.everyTime, r.needsPerson = true, []string{change.Path + " instructs the model"}
-		}
 		name := change.Path
 		if change.Folder {
 			name += "/"
@@ -96,10 +95,9 @@ func (r *Request) describeCommand(cfg *config.Config) {
 		r.notes = append(r.notes, "It runs in "+r.Dir+".")
 	}
 	if r.Unconfined {
-		r.everyTime, r.needsPerson = true, []string{"the command would run unconfined, with all your rights (see `cordon doctor`)"}
 		return
 	}
-	if r.Writes {
+	if r.Writes && !r.Staged {
 		r.notes = append(r.notes, "It can change files at once: no diff, no undo.")
 	}
 	if r.Network {
@@ -146,7 +144,7 @@ func (r *Request) unanswered() error {
 	if len(r.needsPerson) > 0 {
 		return r.Denial(strings.Join(r.needsPerson, "; ")+"; only a person can approve that, not --yes, and there is nobody to ask", "")
 	}
-	return r.Denial(fmt.Sprintf("it needs approval and there is nobody to ask; pass --yes, or set ask in the skill's grant to a list without %q", r.Kind), "")
+	return r.Denial(fmt.Sprintf("it needs approval and there is nobody to ask; pass --yes, or set ask in the skill's grant to a list without %s", r.askedKinds()), "")
 }
 
 // Summary names the first few of some things. more counts those not in the list.

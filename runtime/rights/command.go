@@ -3,6 +3,7 @@ package rights
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Command is a command that is allowed.
@@ -66,7 +67,7 @@ func (c *Command) files() *Rights {
 	r := c.skill
 	files := &Rights{
 		Skill: r.Skill, Workspace: r.Workspace, Deny: r.Deny, Ceilings: slices.Clone(r.Ceilings),
-		Grant: c.rules.granted.files(r.Grant),
+		Grant: c.rules.granted.files(r.Grant), exec: c.rules.granted.Pattern,
 		// A command's writes may land without anyone seeing them, and this one needs a person.
 		Protected: append(slices.Clone(r.Protected), PathRule{Pattern: "**/" + instructionsFile}),
 	}
@@ -105,7 +106,7 @@ func (c Ceiling) leavesNetwork(rule *ExecRule) bool {
 
 // decide allows what each ceiling leaves, the grant gives and the request asks for.
 func (c *Command) decide(d Decision, leaves func(Ceiling, *ExecRule) bool, granted bool, requests func(*ExecRule) bool) Decision {
-	d.Skill = c.skill.Skill
+	d.Skill, d.Exec = c.skill.Skill, c.rules.granted.Pattern
 	for i, ceiling := range c.skill.Ceilings {
 		if !leaves(ceiling, c.rules.ceilings[i]) {
 			return d.refuse(AboveCeiling, "", ceiling.Origin)
@@ -161,6 +162,7 @@ func (r *Rights) ceilingsCover(kind Kind, name string) bool {
 func (c *Command) web() *Rights {
 	r := c.skill
 	web := &Rights{Skill: r.Skill, Workspace: r.Workspace, Grant: Grant{HTTP: c.rules.granted.HTTP, Origin: c.rules.granted.Origin}}
+	web.exec = c.rules.granted.Pattern
 	if rule := c.rules.requested; rule != nil && !rule.Network {
 		web.Request = &Grant{HTTP: rule.HTTP, Origin: rule.Origin}
 	}
@@ -186,4 +188,16 @@ func (r *Rights) lacksHTTP() bool {
 // HTTP decides one hop of a request as Web does. Where Web is nil it says why.
 func (c *Command) HTTP(method, rawURL string) (Decision, *Request) {
 	return c.web().HTTP(method, rawURL)
+}
+
+// SystemFolders returns the folders that every confined command can read.
+func SystemFolders() []string {
+	return []string{"/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"}
+}
+
+// ReadsAsSystem reports whether name lies in one of the [SystemFolders], and in
+// none of the [Rights.DeniedPlaces]. Nothing else bounds reading there.
+func (c *Command) ReadsAsSystem(name string) bool {
+	holds := func(folder string) bool { return name == folder || strings.HasPrefix(name, folder+"/") }
+	return slices.ContainsFunc(SystemFolders(), holds) && !slices.ContainsFunc(c.Files.DeniedPlaces(), holds)
 }

@@ -30,6 +30,12 @@ type Decision struct {
 	// Rule and Origin are the deciding pattern and where it was written.
 	// Either may be empty.
 	Rule, Origin string
+	// Exec is the pattern of the grant's exec rule, if the question was a command's.
+	Exec string
+}
+
+func (r *Rights) question(kind Kind, target string) Decision {
+	return Decision{Skill: r.Skill, Kind: kind, Target: target, Exec: r.exec}
 }
 
 func (d Decision) allow(rule, origin string) Decision {

@@ -29,7 +29,7 @@ func (r *Rights) Covers(kind Kind, name string) bool {
 // Undenied decides by the denies alone. It is for files that need no grant,
 // such as those of a skill's own folder.
 func (r *Rights) Undenied(name string) Decision {
-	d := Decision{Skill: r.Skill, Kind: Read, Target: name}
+	d := r.question(Read, name)
 	if !checkable(name) {
 		return d.refuse(Malformed, "", "")
 	}
@@ -85,7 +85,7 @@ func (rules *pathRules) access(kind Kind) *access {
 
 // decidePath gives first the causes that no grant could mend.
 func (r *Rights) decidePath(kind Kind, name string, test func(glob, []string) bool) Decision {
-	d := Decision{Skill: r.Skill, Kind: kind, Target: name}
+	d := r.question(kind, name)
 	if !checkable(name) {
 		return d.refuse(Malformed, "", "")
 	}

@@ -24,7 +24,7 @@ type Request struct {
 // Each address that its host resolves to must then pass [Rights.Address].
 func (r *Rights) HTTP(method, rawURL string) (Decision, *Request) {
 	method = strings.ToUpper(method)
-	d := Decision{Skill: r.Skill, Kind: HTTP}
+	d := r.question(HTTP, "")
 	e, err := normalizeURL(rawURL)
 	if err != nil || method == "" || strings.Trim(method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
 		d.Target = method + " " + withoutPrivateParts(rawURL)
@@ -58,7 +58,7 @@ func (r *Rights) HTTP(method, rawURL string) (Decision, *Request) {
 // restricts HTTP; localhost names the loopback addresses.
 func (r *Rights) Address(request *Request, address netip.Addr) Decision {
 	e := request.endpoint
-	d := Decision{Skill: r.Skill, Kind: HTTP, Target: request.Method + " " + e.target()}
+	d := r.question(HTTP, request.Method+" "+e.target())
 	address = address.Unmap().WithZone("")
 	if isPublic(address) {
 		return d.allow("", "")

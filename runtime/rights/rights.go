@@ -129,7 +129,10 @@ type Rights struct {
 	// HiddenEnv names variables that are never passed on.
 	HiddenEnv []string
 
-	git         *gitRights
+	git *gitRights
+	// exec is the pattern of the exec rule that these rights come from, if any.
+	exec string
+
 	compileOnce sync.Once
 	compiled    *pathRules
 }

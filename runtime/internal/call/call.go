@@ -61,6 +61,9 @@ type Question struct {
 	Reads *rights.Rights
 	// Writes and Network say whether it could change files and reach the network.
 	Writes, Network bool
+	// Staged marks a command whose changes come back as a Write question, which
+	// has its Argv and Dir.
+	Staged bool
 	// Unconfined marks a command that would run with all the user's rights.
 	Unconfined bool
 	// Job marks a command that outlives the call, and whose output later calls can get.
