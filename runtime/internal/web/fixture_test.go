@@ -88,8 +88,9 @@ func newFixture(t *testing.T, handler http.HandlerFunc, rules ...rights.HTTPRule
 	secure.StartTLS()
 	t.Cleanup(plain.Close)
 	t.Cleanup(secure.Close)
-	f.tls = &tls.Config{RootCAs: x509.NewCertPool()}
-	f.tls.RootCAs.AddCert(secure.Certificate())
+	roots := x509.NewCertPool()
+	roots.AddCert(secure.Certificate())
+	f.tls = func() *tls.Config { return &tls.Config{RootCAs: roots} }
 	f.resolve = func(_ context.Context, _, host string) (addresses []netip.Addr, err error) {
 		f.mu.Lock()
 		defer f.mu.Unlock()

@@ -76,22 +76,11 @@ func (b *broker) holdsSecrets() bool {
 	return false
 }
 
-// header returns all the headers of a hop. Once a chain has left its first
-// origin a server is choosing where it goes, so it carries no credentials.
-func (b *broker) header(h *hop, allowed *rights.Request) (http.Header, error) {
-	header := h.header.Clone()
-	if header.Get("User-Agent") == "" {
-		header.Set("User-Agent", "cordon")
-	}
-	if header.Get("Range") == "" { // a part of a gzip stream cannot be decoded
-		header.Set("Accept-Encoding", "gzip")
-	}
-	if h.elsewhere {
-		header.Del("Authorization")
-		header.Del("Cookie")
-		return header, nil
-	}
-	for name, parts := range allowed.Headers {
+// addHeaders puts a rule's headers in place of any of the same name, and returns
+// the names of the secrets in them.
+func (b *broker) addHeaders(header http.Header, added map[string][]rights.HeaderPart) ([]string, error) {
+	var secrets []string
+	for name, parts := range added {
 		value, err := b.headerValue(name, parts)
 		if err != nil {
 			return nil, err
@@ -102,8 +91,28 @@ func (b *broker) header(h *hop, allowed *rights.Request) (http.Header, error) {
 			}
 		}
 		header.Set(name, value)
+		for _, part := range parts {
+			if part.Secret != "" {
+				secrets = append(secrets, part.Secret)
+			}
+		}
 	}
-	return header, nil
+	slices.Sort(secrets)
+	return slices.Compact(secrets), nil
+}
+
+// replyHeader returns those of a response's headers that are passed on, redacted.
+func (b *broker) replyHeader(given http.Header) http.Header {
+	secrets, header := b.redactor(), http.Header{}
+	for name, values := range given {
+		if ofConnection(name, given["Connection"]) || secrets.text(name) != name {
+			continue
+		}
+		for _, value := range values {
+			header.Add(name, secrets.text(value))
+		}
+	}
+	return header
 }
 
 func (b *broker) headerValue(name string, parts []rights.HeaderPart) (string, error) {

@@ -1,123 +1,172 @@
 package web
 
 import (
-	"encoding/base64"
-	"encoding/hex"
-	"fmt"
+	"bytes"
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
-	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 const (
 	redacted = "[redacted]"
 	// minEncoded is the length below which an encoded form would match by chance.
 	minEncoded = 8
+	// maxGap is the number of zero bytes between two ASCII characters in UTF-32.
+	maxGap = 3
 )
 
 // redactor finds secrets, in any letter case, as they are and as servers
-// commonly encode them. Its patterns are for text in lower case.
-type redactor []*regexp.Regexp
+// commonly encode them.
+type redactor struct {
+	// patterns are for text in lower case.
+	patterns []*regexp.Regexp
+	// literals are the UTF-16 of secrets that are not ASCII, which no pattern can express.
+	literals []literal
+	sieve    *sieve
+	// longest is the most bytes that one match can have.
+	longest int
+	// spansLines is set if a secret holds a line break.
+	spansLines bool
+}
 
-func newRedactor(secrets map[string]string) redactor {
-	var r redactor
+type literal struct{ secret, mask []byte }
+
+// A span is the place of a secret, and what to put there.
+type span struct {
+	start, end int
+	mask       []byte
+}
+
+func newRedactor(secrets map[string]string) *redactor {
+	r := new(redactor)
+	var forms []string
 	for _, secret := range secrets {
 		secret = strings.TrimSpace(secret)
 		if secret == "" {
 			continue
 		}
-		r = append(r, escapedPattern(secret))
-		for _, form := range encodedForms(secret) {
-			if len(form) >= minEncoded {
-				r = append(r, escapedPattern(form))
-			}
+		forms = append(forms, secret)
+		forms = append(forms, slices.DeleteFunc(encodedForms(secret), func(form string) bool { return len(form) < minEncoded })...)
+		if utf8.RuneCountInString(secret) < len(secret) {
+			r.addLiteral(secret, unicode.LittleEndian)
+			r.addLiteral(secret, unicode.BigEndian)
 		}
+		r.spansLines = r.spansLines || strings.Contains(secret, "\n")
 	}
+	for _, form := range forms {
+		r.patterns = append(r.patterns, escapedPattern(form))
+		r.longest = max(r.longest, longestEscaped(form)*(maxGap+1))
+	}
+	r.sieve = newSieve(forms)
 	return r
 }
 
-// encodedForms returns the secret in hex, and the base64 that it yields at each
-// of the three offsets at which it can stand in a longer text.
-func encodedForms(secret string) []string {
-	forms := []string{hex.EncodeToString([]byte(secret))}
-	for offset := range 3 {
-		padded := append(make([]byte, offset), secret...)
-		// The characters at either end also depend on the bytes around the secret.
-		first, end := (offset*8+5)/6, len(padded)*8/6
-		standard := base64.RawStdEncoding.EncodeToString(padded)[first:end]
-		forms = append(forms, standard)
-		if forURLs := base64.RawURLEncoding.EncodeToString(padded)[first:end]; forURLs != standard {
-			forms = append(forms, forURLs)
-		}
-	}
-	return forms
+func (r *redactor) addLiteral(secret string, order unicode.Endianness) {
+	encoder := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder()
+	// UTF-16 can hold any text, so these cannot fail.
+	encoded, _ := encoder.Bytes([]byte(secret))
+	mask, _ := encoder.Bytes([]byte(redacted))
+	r.literals = append(r.literals, literal{encoded, mask})
+	r.spansLines = r.spansLines || bytes.Contains(encoded, []byte("\n"))
 }
 
-// escapedPattern matches text in which any character but a letter or digit may
-// be escaped as in a URL (once or twice), JSON or HTML.
-func escapedPattern(text string) *regexp.Regexp {
-	var pattern strings.Builder
-	for _, c := range string(lower([]byte(text))) {
-		if 'a' <= c && c <= 'z' || '0' <= c && c <= '9' {
-			pattern.WriteRune(c)
-			continue
-		}
-		var percent, unicode string
-		for _, b := range []byte(string(c)) {
-			percent += fmt.Sprintf(`(?:%%(?:25)?|\\x)%02x`, b)
-		}
-		for _, unit := range utf16.AppendRune(nil, c) {
-			unicode += fmt.Sprintf(`\\+u%04x`, unit)
-		}
-		fmt.Fprintf(&pattern, `(?:%s|%s|&#0*%d;|&#x0*%x;|&[a-z]{2,8};|\\*%s`, percent, unicode, c, c, regexp.QuoteMeta(string(c)))
-		if c == ' ' {
-			pattern.WriteString(`|\+`)
-		}
-		pattern.WriteByte(')')
-	}
-	return regexp.MustCompile(pattern.String())
-}
+func (r *redactor) idle() bool { return len(r.patterns) == 0 }
 
-// lower folds ASCII only, so that each byte keeps its place.
-func lower(data []byte) []byte {
-	folded := make([]byte, len(data))
-	for i, c := range data {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		folded[i] = c
-	}
-	return folded
-}
+func (r *redactor) text(s string) string { return string(r.bytes([]byte(s))) }
 
-func (r redactor) text(s string) string { return string(r.bytes([]byte(s))) }
-
-// bytes marks every match before it replaces any, so that secrets which overlap
-// leave nothing of each other.
-func (r redactor) bytes(data []byte) []byte {
-	if len(r) == 0 {
+func (r *redactor) bytes(data []byte) []byte {
+	spans := r.find(data)
+	if len(spans) == 0 {
 		return data
 	}
-	folded, secret := lower(data), make([]bool, len(data))
-	for _, pattern := range r {
+	return appendMasked(nil, data, spans)
+}
+
+// appendMasked appends data with each span that begins in it replaced.
+func appendMasked(clean, data []byte, spans []span) []byte {
+	at := 0
+	for _, s := range spans {
+		if s.start >= len(data) {
+			break
+		}
+		clean = append(append(clean, data[at:s.start]...), s.mask...)
+		at = min(s.end, len(data))
+	}
+	return append(clean, data[at:]...)
+}
+
+// find returns the places of secrets in order, joined with those already known.
+func (r *redactor) find(data []byte, known ...span) []span {
+	if r.idle() || !r.sieve.mayHold(data) {
+		return known
+	}
+	folded := lower(data)
+	spans := append(known, r.match(folded)...)
+	if bytes.IndexByte(data, 0) >= 0 {
+		spans = append(spans, r.matchWide(folded)...)
+	}
+	for _, l := range r.literals {
 		for at := 0; ; {
-			match := pattern.FindIndex(folded[at:])
-			if match == nil {
+			found := bytes.Index(data[at:], l.secret)
+			if found < 0 {
 				break
 			}
-			for i := match[0]; i < match[1]; i++ {
-				secret[at+i] = true
+			at += found + len(l.secret)
+			spans = append(spans, span{at - len(l.secret), at, l.mask})
+		}
+	}
+	return join(spans)
+}
+
+func (r *redactor) match(folded []byte) (spans []span) {
+	mask := []byte(redacted)
+	for _, pattern := range r.patterns {
+		for _, match := range pattern.FindAllIndex(folded, -1) {
+			spans = append(spans, span{match[0], match[1], mask})
+		}
+	}
+	return spans
+}
+
+// matchWide finds secrets in UTF-16 and UTF-32 of either byte order, where ASCII
+// has zero bytes between its characters. The mask has them too, so that the
+// text around it can still be decoded.
+func (r *redactor) matchWide(folded []byte) (spans []span) {
+	narrow, places := make([]byte, 0, len(folded)), make([]int, 0, len(folded))
+	for i, c := range folded {
+		if c != 0 {
+			narrow, places = append(narrow, c), append(places, i)
+		}
+	}
+	for _, s := range r.match(narrow) {
+		first, last := places[s.start], places[s.end-1]
+		for _, gap := range []int{1, maxGap} {
+			if last-first == (s.end-s.start-1)*(gap+1) {
+				spans = append(spans, span{first, last + 1, widen(redacted, gap)})
 			}
-			at += match[1]
 		}
 	}
-	clean := folded[:0]
-	for i, c := range data {
-		if !secret[i] {
-			clean = append(clean, c)
-		} else if i == 0 || !secret[i-1] {
-			clean = append(clean, redacted...)
+	return spans
+}
+
+func widen(ascii string, gap int) []byte {
+	return bytes.Join(bytes.Split([]byte(ascii), nil), make([]byte, gap))
+}
+
+// join makes one span of those that touch, so that secrets which overlap leave nothing of each other.
+func join(spans []span) []span {
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	joined := spans[:0]
+	for _, s := range spans {
+		if last := len(joined) - 1; last >= 0 && s.start <= joined[last].end {
+			joined[last].end = max(joined[last].end, s.end)
+		} else {
+			joined = append(joined, s)
 		}
 	}
-	return clean
+	return joined
 }

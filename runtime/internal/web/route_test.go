@@ -50,7 +50,8 @@ func TestResolvesOnceAndDialsThat(t *testing.T) {
 		answers = answers[1:]
 		return []netip.Addr{address}, nil
 	}
-	f.denied(get("http://a.test/go?to=/again"), rights.PrivateAddress)
+	f.must(get("http://a.test/go?to=/again"), "")
+	f.denied(get("http://a.test/"), rights.PrivateAddress)
 	if !slices.Equal(f.dialed, []string{public + ":80"}) {
 		t.Errorf("dialed %v", f.dialed)
 	}

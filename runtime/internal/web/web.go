@@ -1,130 +1,112 @@
-// Package web sends a skill's HTTP requests. It follows redirects itself, so
-// that the rights and the supervisor decide every hop.
+// Package web is the one broker through which modules, commands and servers send
+// HTTP requests. The rights and the supervisor decide every hop.
 package web
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strings"
 	"sync"
 
 	"cordon/runtime/internal/call"
 	"cordon/runtime/rights"
 )
 
-const (
-	maxRedirects = 10
-	maxURLBytes  = 64 << 10
-)
+const maxURLBytes = 64 << 10
 
 // Options are the terms of one call.
 type Options struct {
 	Rights     *rights.Rights
 	Supervisor call.Supervisor
-	// Limits.Output bounds the body of each response, after decompression.
+	// Limits.Output bounds the body of each response to a module, after decompression.
 	Limits call.Limits
 	// Secrets maps names to values. All of them are redacted from replies.
 	Secrets map[string]string
-	// Env is the host's environment, for the proxy variables.
+	// Env is the host's environment, for its proxy and certificate variables.
 	Env []string
+	// Sender tells of the command that sends the requests, if one does.
+	Sender Sender
 }
 
-// Service answers the requests of the http import.
-func Service(options Options) call.Service { return newBroker(options).serve }
+// Sender has the fields of a [call.Question] that tell of a command.
+type Sender struct {
+	Argv  []string
+	Dir   string
+	Reads *rights.Rights
+	Job   bool
+}
 
 type broker struct {
 	Options
-	redactor func() redactor
+	redactor func() *redactor
+	allow    func(method, url string) (rights.Decision, *rights.Request)
+	ask      func(context.Context, call.Question) error
+	// tls returns nil for the system's settings.
+	tls func() *tls.Config
+
+	routesMu sync.Mutex
+	routes   map[string]*route
 
 	// Tests replace these.
 	resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
-	tls     *tls.Config
 }
 
 func newBroker(options Options) *broker {
 	return &broker{
 		Options:  options,
-		redactor: sync.OnceValue(func() redactor { return newRedactor(options.Secrets) }),
+		redactor: sync.OnceValue(func() *redactor { return newRedactor(options.Secrets) }),
+		allow:    options.Rights.HTTP,
+		ask:      options.Supervisor.Ask,
+		tls:      func() *tls.Config { return nil },
+		routes:   map[string]*route{},
 		resolve:  net.DefaultResolver.LookupNetIP,
 		dial:     new(net.Dialer).DialContext,
 	}
-}
-
-// request is what a guest asks for.
-type request struct {
-	Method  string              `json:"method"`
-	URL     string              `json:"url"`
-	Headers map[string][]string `json:"headers"`
 }
 
 // hop is one request of a chain of redirects.
 type hop struct {
 	method, url string
 	header      http.Header
-	body        []byte
+	body        io.Reader
+	// size is that of the body, or -1 if it is not known.
+	size int
 	// origin is that of the first hop, and elsewhere is set once a hop has left it.
 	origin    string
 	elsewhere bool
 }
 
-func (b *broker) serve(ctx context.Context, header, body []byte) (replyHeader, replyBody []byte, err error) {
-	var asked request
-	if err := json.Unmarshal(header, &asked); err != nil {
-		return nil, nil, fmt.Errorf("cannot read the http request: %w", err)
-	}
-	h := &hop{method: asked.Method, url: asked.URL, body: body}
-	if h.method == "" {
-		h.method = http.MethodGet
-	}
-	if h.header, err = guestHeader(asked.Headers, b.holdsSecrets()); err != nil {
-		return nil, nil, err
-	}
-	for range maxRedirects + 1 {
-		response, err := b.send(ctx, h)
-		if err != nil {
-			return nil, nil, err
-		}
-		if !isRedirect(response) {
-			defer response.Body.Close()
-			return b.reply(ctx, response)
-		}
-		response.Body.Close()
-		if err := h.follow(response); err != nil {
-			return nil, nil, b.failure(ctx, response.Request, err)
-		}
-	}
-	return nil, nil, fmt.Errorf("gave up after %d redirects", maxRedirects)
-}
+// invalidError is the failure of a request that no second try would mend.
+type invalidError struct{ error }
 
 // send decides one hop and makes it.
 func (b *broker) send(ctx context.Context, h *hop) (*http.Response, error) {
 	if len(h.url) > maxURLBytes {
-		return nil, fmt.Errorf("a URL may have at most %d bytes; send long data in the body", maxURLBytes)
+		return nil, invalidError{fmt.Errorf("a URL may have at most %d bytes; send long data in the body", maxURLBytes)}
 	}
 	decision, allowed := b.decide(h)
 	if !decision.Allowed {
 		return nil, b.deny(decision)
 	}
-	target := *allowed.URL
-	target.RawQuery = escapeQuery(target.RawQuery)
-	outgoing, err := http.NewRequestWithContext(ctx, allowed.Method, target.String(), bytes.NewReader(h.body))
+	outgoing, secrets, err := b.outgoing(ctx, h, allowed)
 	if err != nil {
-		return nil, errors.New("the URL cannot be sent")
-	}
-	if outgoing.Header, err = b.header(h, allowed); err != nil {
-		return nil, err
+		return nil, invalidError{err}
 	}
 	// Ask before resolving: a name that is looked up has already left the machine.
-	question := call.Question{Kind: rights.HTTP, Method: allowed.Method, URL: b.redactor().text(target.String()), BodySize: len(h.body)}
-	if err := b.Supervisor.Ask(ctx, question); err != nil {
+	question := call.Question{
+		Kind: rights.HTTP, Method: allowed.Method, URL: b.redactor().text(outgoing.URL.String()), BodySize: h.size,
+		Trusted: allowed.Trusted, Secrets: secrets,
+		Argv: b.Sender.Argv, Dir: b.Sender.Dir, Reads: b.Sender.Reads, Job: b.Sender.Job,
+	}
+	if err := b.ask(ctx, question); err != nil {
 		if denial, ok := errors.AsType[*call.DeniedError](err); ok {
 			return nil, b.deny(denial.Decision)
 		}
@@ -134,21 +116,51 @@ func (b *broker) send(ctx context.Context, h *hop) (*http.Response, error) {
 	if err != nil {
 		return nil, b.failure(ctx, outgoing, err)
 	}
-	b.Supervisor.Observe(call.Event{Kind: rights.HTTP, Target: b.redactor().text(decision.Target)})
+	b.Supervisor.Observe(call.Event{
+		Kind: rights.HTTP, Target: b.redactor().text(decision.Target),
+		Secrets: strings.Join(secrets, ", "), Command: rights.CommandLine(b.Sender.Argv),
+	})
 	response, err := transport.RoundTrip(outgoing)
 	if err != nil {
 		return nil, b.failure(ctx, outgoing, err)
 	}
+	if response.StatusCode == http.StatusSwitchingProtocols { // its body is the bare connection
+		response.Body.Close()
+		return nil, b.failure(ctx, outgoing, errors.New("the server switched to another protocol"))
+	}
 	return response, nil
+}
+
+// outgoing returns the request to send, and the names of the secrets in it.
+func (b *broker) outgoing(ctx context.Context, h *hop, allowed *rights.Request) (*http.Request, []string, error) {
+	target := *allowed.URL
+	target.RawQuery = escapeQuery(target.RawQuery)
+	body := h.body
+	if h.size == 0 {
+		body = nil
+	}
+	outgoing, err := http.NewRequestWithContext(ctx, allowed.Method, target.String(), body)
+	if err != nil {
+		return nil, nil, errors.New("the URL cannot be sent")
+	}
+	outgoing.ContentLength, outgoing.Header = int64(h.size), h.header.Clone()
+	if outgoing.Header.Get("User-Agent") == "" {
+		outgoing.Header.Set("User-Agent", "cordon")
+	}
+	if h.elsewhere { // a server is choosing where the request goes
+		return outgoing, nil, nil
+	}
+	secrets, err := b.addHeaders(outgoing.Header, allowed.Headers)
+	return outgoing, secrets, err
 }
 
 // decide asks the rights about a hop, and notes whether it leaves the first origin.
 func (b *broker) decide(h *hop) (rights.Decision, *rights.Request) {
-	decision, allowed := b.Rights.HTTP(h.method, h.url)
+	decision, allowed := b.allow(h.method, h.url)
 	if !decision.Allowed {
 		return decision, nil
 	}
-	origin := allowed.URL.Scheme + "://" + allowed.URL.Host
+	origin := originOf(allowed.URL)
 	if h.origin == "" {
 		h.origin = origin
 	}
@@ -173,28 +185,21 @@ func isRedirect(response *http.Response) bool {
 	return false
 }
 
-// follow makes h the request that a redirect asks for.
-func (h *hop) follow(response *http.Response) error {
-	next, err := response.Location()
-	if err != nil {
-		return errors.New("the server redirects to something that is not a URL")
-	}
-	h.url, h.method = next.String(), response.Request.Method
-	status := response.StatusCode
-	if status == http.StatusSeeOther && h.method != http.MethodHead || status <= http.StatusFound && h.method == http.MethodPost {
-		h.method, h.body = http.MethodGet, nil
-		for _, name := range []string{"Content-Type", "Content-Encoding", "Content-Language", "Content-Location"} {
-			h.header.Del(name)
-		}
-	}
-	return nil
+func originOf(u *url.URL) string { return u.Scheme + "://" + u.Host }
+
+// sameOrigin compares the URL of a redirect with the normalised one that was sent.
+func sameOrigin(next, sent *url.URL) bool {
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[next.Scheme]
+	return strings.EqualFold(strings.TrimSuffix(originOf(next), defaultPort), originOf(sent))
 }
 
 // deny reports a denial. After a redirect the server chose its target, which
 // may therefore hold a secret.
 func (b *broker) deny(decision rights.Decision) error {
 	decision.Target = b.redactor().text(decision.Target)
-	return call.Deny(b.Supervisor, decision)
+	denial := &call.DeniedError{Decision: decision}
+	b.Supervisor.Observe(call.Event{Kind: decision.Kind, Target: decision.Target, Denial: denial, Command: rights.CommandLine(b.Sender.Argv)})
+	return denial
 }
 
 // failure turns err into what a guest may see. The errors of net/http quote
