@@ -182,7 +182,7 @@ func (s *screen) live() frame {
 		}
 	}
 	if len(s.tasks) > 0 {
-		rows = append(rows, s.spinnerRow(width))
+		rows = append(rows, s.spinnerRows(width)...)
 	}
 	return frameOf(rows, width, height)
 }

@@ -16,6 +16,7 @@ import (
 const (
 	formatVersion = 1
 	maxFileBytes  = 256 << 20
+	lockSuffix    = ".lock"
 )
 
 // ErrBusy means that another process has the conversation open.
@@ -72,7 +73,7 @@ func (l *log) acquire() error {
 	if err := os.MkdirAll(filepath.Dir(l.path), 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(l.path+".lock", flock.SetPermissions(0o600))
+	lock := flock.New(l.path+lockSuffix, flock.SetPermissions(0o600))
 	held, err := lock.TryLock()
 	if err != nil {
 		return err
