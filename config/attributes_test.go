@@ -95,6 +95,7 @@ var attributes = []struct {
 	{"", `command_dirs = ["./p"]`, "", func(c cfg) bool {
 		return slices.Equal(c.CommandDirs, []string{filepath.Join(c.Workspace, "p")}) && !writes(c, "file.write", "p/a.md")
 	}},
+	{"", `keep_conversations = 0`, "", func(c cfg) bool { return c.KeepConversations == 0 }},
 	{"", `save_conversations = false`, "", func(c cfg) bool { return !c.SaveConversations }},
 	{"", `deny = ["src/**"]`, "", func(c cfg) bool { return !reads(c, "file.read", "src/a") }},
 	{"", `aliases = { T = "~search TODO" }`, "", func(c cfg) bool { return c.Aliases["t"].Target == "search TODO" }},

@@ -49,6 +49,8 @@ type Config struct {
 	// Embedding is nil if none is configured.
 	Embedding         *Embedding
 	SaveConversations bool
+	// KeepConversations is how many are kept for a workspace, or 0 for all.
+	KeepConversations int
 	// Ceilings are those of the policies.
 	Ceilings []Ceiling
 

@@ -26,6 +26,9 @@ func (l *loader) layer(b *block) {
 	if b.has("save_conversations") {
 		c.origins["save_conversations"] = origin(b.where("save_conversations"))
 	}
+	if keep := b.integer("keep_conversations", 0); b.has("keep_conversations") {
+		c.KeepConversations, c.origins["keep_conversations"] = keep, origin(b.where("keep_conversations"))
+	}
 	b.each("model", l.model)
 	b.one("embedding", l.embedding)
 	b.each("agent", l.agent)

@@ -15,6 +15,17 @@ const (
 	summaryLead     = "Notes on the conversation so far, which was shortened to fit:\n"
 )
 
+// Compact replaces the whole conversation with the model's summary of it. focus, which may be
+// empty, is what the person wants kept.
+func (t Turn) Compact(ctx context.Context, focus string) error {
+	r := t.newRun("")
+	summary, err := r.summarise(ctx, r.Conversation.Messages(), min(r.inputBytes()/8, maxSummaryBytes), focus)
+	if err != nil {
+		return err
+	}
+	return r.Conversation.Compact([]model.Message{summary}, 0)
+}
+
 // compact replaces the older messages with the model's summary of them. The newest messages that
 // fit stay as they are, and this turn's prompt is never left to the summary.
 func (r *run) compact(ctx context.Context) error {
@@ -32,12 +43,12 @@ func (r *run) compact(ctx context.Context) error {
 
 	var head []model.Message
 	if from > 1 || r.promptAt > 0 {
-		summary, err := r.summarise(ctx, older, min(free/4, maxSummaryBytes))
+		r.notify(fmt.Sprintf("summarising %d earlier messages to fit the model's context", len(older)))
+		summary, err := r.summarise(ctx, older, min(free/4, maxSummaryBytes), "")
 		if err != nil {
 			return err
 		}
-		// The summary was written from untrusted text, and must not come back with the user's authority.
-		head = append(head, model.Message{Role: model.User, Text: summaryLead + untrusted("summary", summary)})
+		head = append(head, summary)
 	}
 	promptAt := len(head) + max(0, r.promptAt-from)
 	if r.promptAt < from {
@@ -63,22 +74,25 @@ func keepFrom(messages []model.Message, limit int) int {
 	return from
 }
 
-func (r *run) summarise(ctx context.Context, messages []model.Message, limit int) (string, error) {
-	r.notify(fmt.Sprintf("summarising %d earlier messages to fit the model's context", len(messages)))
+func (r *run) summarise(ctx context.Context, messages []model.Message, limit int, focus string) (model.Message, error) {
 	const bytesPerWord = 8
 	system := fmt.Sprintf(summaryPrompt, limit/bytesPerWord)
+	if focus != "" {
+		system += " The user adds: " + cut(focus, limit)
+	}
 	text := transcript(messages, r.inputBytes()-len(system)-minResultBytes)
 	reply, err := r.ask(ctx, model.Request{
 		System:   system,
 		Messages: []model.Message{{Role: model.User, Text: untrusted("transcript", text)}},
 	}, nil)
 	if err != nil {
-		return "", fmt.Errorf("summarising the conversation: %w", err)
+		return model.Message{}, fmt.Errorf("summarising the conversation: %w", err)
 	}
 	if strings.TrimSpace(reply.Message.Text) == "" {
-		return "", &LimitError{"context", "the conversation is too long for the model, which wrote no summary of it; try again, or start afresh with ~clear"}
+		return model.Message{}, &LimitError{"context", "the conversation is too long for the model, which wrote no summary of it; try again, or start afresh with ~clear"}
 	}
-	return cut(reply.Message.Text, limit), nil
+	// The summary was written from untrusted text, and must not come back with the user's authority.
+	return model.Message{Role: model.User, Text: summaryLead + untrusted("summary", cut(reply.Message.Text, limit))}, nil
 }
 
 // transcript writes messages as text of at most limit bytes. It shortens the longest entries first,

@@ -1,11 +1,14 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"cordon/internal/model"
 	"cordon/internal/skill/toolname"
 )
 
@@ -50,9 +53,13 @@ func (r *run) userText() string {
 	for _, data := range r.Data {
 		limit := max(share, minResultBytes)
 		if len(data.Text) > limit {
-			r.notify(fmt.Sprintf("%s has %d bytes; the model's context has room for %d, from its start and end", data.Source, len(data.Text), limit))
+			r.notify(fmt.Sprintf("%s has %d bytes; the model's context has room for %d, from its start and end", cmp.Or(data.Title, data.Source), len(data.Text), limit))
 		}
-		parts = append(parts, untrusted(data.Source, cut(data.Text, limit)))
+		parts = append(parts, strings.TrimSpace(data.Title+"\n"+untrusted(data.Source, cut(data.Text, limit))))
+	}
+	reminds := func(m model.Message) bool { return m.Role == model.User && strings.Contains(m.Text, r.Reminder) }
+	if r.Reminder != "" && !slices.ContainsFunc(r.Conversation.Messages(), reminds) {
+		parts = append(parts, r.Reminder)
 	}
 	if len(r.tools.candidates) > 0 {
 		parts = append(parts, "(Tools that may fit: "+strings.Join(r.tools.candidates, ", ")+")")

@@ -18,7 +18,7 @@ import (
 const (
 	defaultMaxSteps      = 50
 	defaultMaxTokens     = 4_000_000
-	defaultContextTokens = 128_000
+	DefaultContextTokens = 128_000
 )
 
 // A Tool is a skill that the model may call.
@@ -39,6 +39,7 @@ type Tool struct {
 // Data goes to the model with the prompt, marked as untrusted and cut to fit.
 type Data struct {
 	Source string // a skill's name, or "stdin"
+	Title  string // what the person called it, if anything
 	Text   string
 }
 
@@ -48,6 +49,7 @@ type Turn struct {
 	Provider     model.Provider
 	Conversation *conversation.Conversation
 	Instructions string // follows the base prompt
+	Reminder     string // follows the prompt, unless the conversation has it already
 	Data         []Data
 
 	Tools      []Tool                      // nothing else can be called
@@ -80,7 +82,9 @@ type run struct {
 	prompt   string
 	promptAt int // the index of the prompt in the conversation
 	tools    *toolbox
+	steps    int
 	spent    int
+	outer    *run // the turn whose tool started this one, or nil
 
 	warnedOfCut bool
 }
@@ -88,14 +92,15 @@ type run struct {
 // Run sends prompt and returns the text of the model's last reply. However it ends, every call in
 // the conversation has a result, so another Run, with any context and provider, can follow.
 func (t Turn) Run(ctx context.Context, prompt string) (answer string, err error) {
-	t.MaxSteps = cmp.Or(t.MaxSteps, defaultMaxSteps)
-	t.MaxTokens = cmp.Or(t.MaxTokens, defaultMaxTokens)
-	t.ContextTokens = cmp.Or(t.ContextTokens, defaultContextTokens)
-	r := &run{Turn: t, prompt: prompt}
+	r := t.newRun(prompt)
+	ctx = r.enter(ctx)
 	if err := r.begin(); err != nil {
 		return "", err
 	}
-	for range r.MaxSteps {
+	for {
+		if err := r.takeStep(); err != nil {
+			return "", err
+		}
 		reply, err := r.step(ctx)
 		if err != nil {
 			return "", r.withdrawIfRefused(err)
@@ -120,7 +125,13 @@ func (t Turn) Run(ctx context.Context, prompt string) (answer string, err error)
 			return "", err
 		}
 	}
-	return "", &LimitError{"steps", fmt.Sprintf("the turn reached its limit of %d steps; ask the model to go on, or raise max_steps in the agent block", r.MaxSteps)}
+}
+
+func (t Turn) newRun(prompt string) *run {
+	t.MaxSteps = cmp.Or(t.MaxSteps, defaultMaxSteps)
+	t.MaxTokens = cmp.Or(t.MaxTokens, defaultMaxTokens)
+	t.ContextTokens = cmp.Or(t.ContextTokens, DefaultContextTokens)
+	return &run{Turn: t, prompt: prompt}
 }
 
 func (r *run) begin() (err error) {
@@ -181,8 +192,8 @@ func (r *run) request() model.Request {
 
 // ask makes one request and accounts for it.
 func (r *run) ask(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
-	if r.spent >= r.MaxTokens {
-		return model.Reply{}, &LimitError{"tokens", fmt.Sprintf("the turn reached its limit of %d tokens; ask the model to go on, or raise max_tokens in the agent block", r.MaxTokens)}
+	if err := r.checkTokens(); err != nil {
+		return model.Reply{}, err
 	}
 	if r.OnRequest != nil {
 		defer r.OnRequest()()
@@ -196,8 +207,7 @@ func (r *run) ask(ctx context.Context, request model.Request, onText func(string
 	if usage.Input <= 0 || usage.Output < 0 {
 		usage = model.Usage{Input: tokens(requestBytes(request)), Output: tokens(messageBytes(reply.Message)), Estimated: true}
 	}
-	r.spent += usage.Input + usage.Output
-	return reply, r.Conversation.AddUsage(usage)
+	return reply, r.spend(usage)
 }
 
 func (r *run) notify(message string) {

@@ -83,7 +83,9 @@ func (c *Catalog) Problems() []string {
 func (c *Catalog) Table(skills []router.Skill) router.Table {
 	t := router.Table{Skills: skills, Commands: c.Commands.Names(), Routes: map[string]string{}, Aliases: map[string]string{}}
 	for _, meta := range Metas {
-		t.Meta = append(t.Meta, meta.Name)
+		if !c.yields(meta.Name) {
+			t.Meta = append(t.Meta, meta.Name)
+		}
 	}
 	for name, route := range c.Config.Routes {
 		t.Routes[name] = route.Skill
@@ -101,7 +103,12 @@ func (c *Catalog) Table(skills []router.Skill) router.Table {
 }
 
 // Route says where a line goes.
-func (c *Catalog) Route(line string) router.Decision { return c.names.Route(line) }
+func (c *Catalog) Route(line string) router.Decision {
+	if d, isCommand := c.routeCommand(line); isCommand {
+		return d
+	}
+	return orYieldedMeta(c.names.Route(line))
+}
 
 // RoutesTo returns the routes that lead to a skill, in order of name.
 func (c *Catalog) RoutesTo(skill string) []config.Route {

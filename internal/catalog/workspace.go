@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,26 +14,33 @@ import (
 	"cordon/runtime/rights"
 )
 
-const (
-	instructionsFile     = "AGENTS.md"
-	maxInstructionsBytes = 1 << 20
-)
+const maxInstructionsBytes = 1 << 20
 
-// Instructions returns the workspace's AGENTS.md, or "" if there is none. If it
+// Instructions returns the workspace's AGENTS.md, or else its CLAUDE.md, or "". If that
 // is a link, linked names the file that was read in its place.
 func (c *Catalog) Instructions() (text, linked string, err error) {
 	files := c.workspaceFS(c.Config.Workspace)
-	info, err := files.Stat(instructionsFile)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
-		return "", "", nil
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		info, err := files.Stat(name)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+			continue
+		}
+		if text, linked, err = readInstructions(files, name); err != nil {
+			return "", "", fmt.Errorf("%s: %w", name, err)
+		}
+		return text, linked, nil
 	}
-	file, err := files.Open(instructionsFile)
+	return "", "", nil
+}
+
+func readInstructions(files workspaceFS, name string) (text, linked string, err error) {
+	file, err := files.Open(name)
 	if err != nil {
 		return "", "", err
 	}
 	defer file.Close()
-	linked, _ = files.resolve(instructionsFile)
-	if linked == instructionsFile {
+	linked, _ = files.resolve(name)
+	if linked == name {
 		linked = ""
 	}
 	text, err = textfile.ReadFrom(file, maxInstructionsBytes)

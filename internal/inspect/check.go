@@ -13,6 +13,7 @@ import (
 	"cordon/internal/catalog"
 	"cordon/internal/catalog/grants"
 	"cordon/internal/skill/registry"
+	"cordon/internal/skill/toolname"
 )
 
 func sortedValues[T any](m map[string]T) []T {
@@ -109,7 +110,9 @@ func (k *checker) checkNames() {
 	}
 	for _, agent := range sortedValues(k.Config.Agents) {
 		for _, name := range agent.Skills {
-			unknown(agent.Origin, name)
+			if name != toolname.Task && name != toolname.Todo {
+				unknown(agent.Origin, name)
+			}
 		}
 	}
 }

@@ -52,6 +52,9 @@ func (s *Session) Complete(before string) (from int, candidates []terminal.Candi
 		if len(c.found) == 0 {
 			s.completePaths(c)
 		}
+	case strings.HasPrefix(c.word, "@"):
+		from, c.word = from+1, c.word[1:]
+		s.completePaths(c)
 	case d.Branch == router.BranchMeta:
 		s.completeMeta(c, d.Name)
 	case d.Branch == router.BranchSkill && s.completeParams(c, s.Catalog.Skills.Get(d.Name), d.Args):
@@ -118,6 +121,10 @@ func (s *Session) completeMeta(c *completions, name string) {
 	case "model":
 		for _, name := range slices.Sorted(maps.Keys(s.config().Models)) {
 			c.add(name, s.config().Models[name].ID)
+		}
+	case "agent":
+		for _, name := range slices.Sorted(maps.Keys(s.config().Agents)) {
+			c.add(name, skillsOf(s.config().Agents[name].Skills))
 		}
 	case "again":
 		s.completePaths(c)

@@ -20,7 +20,8 @@ const maxInHelp = 20
 
 const prefixHelp = `~name ARG…   runs a skill or a command of Cordon's, with no model
 /name ARG…   expands a markdown command into a prompt for the model
-Anything else goes to the model, which may call skills.
+!COMMAND     runs a command in the sandbox
+Anything else goes to the model, which may call skills. @PATH attaches a file.
 `
 
 const helpFooter = `~NAME --help explains a skill. "~search TODO -- sum up" hands its output to the model.`

@@ -32,6 +32,10 @@ func (in *input) meta(ctx context.Context) error {
 		return in.route(ctx)
 	case "model":
 		return in.switchModel()
+	case "agent":
+		return in.switchAgent()
+	case "compact":
+		return in.compact(ctx)
 	case "status":
 		return in.status()
 	case "config":

@@ -45,6 +45,9 @@ type Session struct {
 	scope     *gate.Scope
 	ranker    *Ranker
 	providers map[config.Model]model.Provider
+	// briefing is the project's instructions, as they were read for the scope briefed.
+	briefing string
+	briefed  *gate.Scope
 	// last is the input that ~again repeats.
 	last  string
 	ended bool
@@ -73,9 +76,13 @@ func (s *Session) newConversation() *conversation.Conversation {
 	return conversation.New(s.Catalog.Dirs.State, s.config().Workspace)
 }
 
-// Close ends the conversation.
+// Close ends the conversation, and makes room for it among the saved ones.
 func (s *Session) Close() {
-	if err := s.scope.Conversation.Close(); err != nil {
+	err := s.scope.Conversation.Close()
+	if err == nil && s.saves() && len(s.scope.Conversation.Messages()) > 0 {
+		err = conversation.Prune(s.Catalog.Dirs.State, s.config().Workspace, s.config().KeepConversations)
+	}
+	if err != nil {
 		s.Terminal.Warn(err.Error())
 	}
 }

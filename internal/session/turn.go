@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cordon/config"
 	"cordon/internal/agent"
+	"cordon/internal/agent/conversation"
 	"cordon/internal/agent/tools"
 	"cordon/internal/audit"
 	"cordon/internal/base/textfile"
@@ -17,7 +19,10 @@ import (
 	"cordon/router"
 )
 
-const maxDataBytes = 16 << 20
+const (
+	maxDataBytes = 16 << 20
+	maxListBytes = 32 << 10
+)
 
 // turn is what goes to the model.
 type turn struct {
@@ -53,32 +58,76 @@ func (in *input) turn(ctx context.Context, t turn) error {
 			t.data = append(t.data, agent.Data{Source: "stdin", Text: text})
 		}
 	}
-	instructions, err := in.instructions(chosen)
+	attached, err := in.attachments(ctx, cmp.Or(in.FollowUp, in.RawArgs))
 	if err != nil {
 		return err
 	}
-	var candidates []string
-	if ranked.Confident {
-		candidates = ranking.Names(ranked)
+	project, err := in.projectInstructions()
+	if err != nil {
+		return err
 	}
-	set := tools.Set{Catalog: in.Catalog, Find: in.ranker.find, Gate: in.Gate, Caller: in.caller(audit.Model), Agent: chosen, OnCall: in.showCall}
-	described := ranking.Names(ranked)
-	if bindsThinking(m) {
-		described = nil
+	set := in.toolSet(chosen, m)
+	main := in.newTurn(chosen, m)
+	main.Instructions = paragraphs(main.Instructions, project)
+	main.Tools = set.Tools()
+	main.Data = slices.Concat(t.data, attached, set.Suggestions(ranking.Names(ranked)))
+	if ranked.Confident {
+		main.Candidates = ranking.Names(ranked)
 	}
 	reply := &replyWriter{input: in}
-	answer, err := agent.Turn{
-		Provider: in.provider(m), Conversation: in.scope.Conversation, Instructions: instructions, Data: t.data,
-		Tools: set.Tools(described), Candidates: candidates,
-		Find:     in.ranker.find,
-		MaxSteps: chosen.MaxSteps, MaxTokens: chosen.MaxTokens, ContextTokens: m.ContextTokens,
-		NoPictures: m.NoPictures, FixedTools: bindsThinking(m),
-		OnText: reply.add, OnRequest: reply.begin, OnNotice: in.Terminal.Note,
-	}.Run(ctx, t.prompt)
+	main.OnText, main.OnRequest = reply.add, reply.begin
+	answer, err := main.Run(ctx, t.prompt)
 	if in.Capture {
 		in.captured.Reset()
 		in.captured.WriteString(answer)
 	}
+	return turnError(ctx, err)
+}
+
+// newTurn returns a turn of the conversation, as yet without tools, whose replies nobody sees.
+func (in *input) newTurn(chosen config.Agent, m config.Model) agent.Turn {
+	return agent.Turn{
+		Provider: in.provider(m), Conversation: in.scope.Conversation,
+		Instructions: paragraphs(in.surroundings(), chosen.Instructions), Reminder: today(), Find: in.ranker.find,
+		MaxSteps: chosen.MaxSteps, MaxTokens: chosen.MaxTokens, ContextTokens: m.ContextTokens,
+		NoPictures: m.NoPictures, FixedTools: bindsThinking(m),
+		OnRequest: func() func() { return in.Terminal.Spinner("waiting for the model") }, OnNotice: in.Terminal.Note,
+	}
+}
+
+func (in *input) toolSet(chosen config.Agent, m config.Model) tools.Set {
+	chosen.Model = m.Name // which sub-turns then use too
+	return tools.Set{
+		Catalog: in.Catalog, Find: in.ranker.find, Gate: in.Gate, Caller: in.caller(audit.Model), Agent: chosen,
+		ListBytes: min(cmp.Or(m.ContextTokens, agent.DefaultContextTokens)/4, maxListBytes),
+		OnCall:    in.showCall, OnTodo: in.showTodo, Delegate: in.subTurn,
+	}
+}
+
+// subTurn runs a turn whose messages are neither shown nor kept.
+func (in *input) subTurn(ctx context.Context, sub tools.SubTurn) (string, error) {
+	m, err := in.Catalog.Model(sub.Agent.Model)
+	if err != nil {
+		return "", err
+	}
+	project, err := in.projectInstructions()
+	if err != nil {
+		return "", err
+	}
+	request, _, _ := strings.Cut(strings.TrimSpace(sub.Prompt), "\n")
+	in.Terminal.Activity(sub.Label, request)
+	t := in.newTurn(sub.Agent, m)
+	t.Conversation = conversation.Unsaved()
+	t.Instructions = paragraphs(t.Instructions, sub.Instructions, project)
+	t.Tools = sub.Tools()
+	answer, err := t.Run(ctx, sub.Prompt)
+	if err != nil {
+		in.Terminal.Activity(sub.Label, failure(err, ""))
+	}
+	return answer, err
+}
+
+func turnError(ctx context.Context, err error) error {
 	if errors.As(err, new(*agent.LimitError)) {
 		return exit.With(exit.Limit, err)
 	}
@@ -98,16 +147,4 @@ func (in *input) withoutModel(ranked router.Ranking) string {
 		rows.addSkill(in.Catalog, in.Catalog.Skills.Get(candidate.Name))
 	}
 	return "\nThese skills may fit, and work without one:\n" + rows.String(in.Terminal.Width()-2)
-}
-
-func (in *input) instructions(chosen config.Agent) (string, error) {
-	text, linked, err := in.Catalog.Instructions()
-	if err != nil {
-		in.Terminal.Warn("AGENTS.md: " + err.Error())
-		return chosen.Instructions, nil
-	}
-	if linked != "" { // or a link would bring a file past the flow rules
-		err = in.Gate.NoteRead(in.scope, linked)
-	}
-	return strings.TrimSpace(chosen.Instructions + "\n\n" + text), err
 }

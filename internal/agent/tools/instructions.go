@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"cordon/internal/agent"
@@ -18,11 +19,8 @@ import (
 )
 
 const (
-	maxDescribed       = 30
-	maxDescriptionSize = 300
-
 	instructionSchema = `{"type":"object","properties":{` +
-		`"name":{"type":"string","description":"The skill's name, or words to find one by"},` +
+		`"name":{"type":"string","description":"The skill's name, words to find one by, or * to list them all"},` +
 		`"file":{"type":"string","description":"A file of the skill to read, instead of its instructions"}},"required":["name"]}`
 )
 
@@ -36,16 +34,15 @@ func Instructions(skill *registry.Skill) (string, error) {
 		strings.TrimSpace(body), skill.Name, filepath.ToSlash(skill.Dir), catalog.InstructionTool), nil
 }
 
-func (s Set) instructionTool(skills []*registry.Skill, candidates []string) agent.Tool {
-	description := "Load a skill's instructions before doing what it describes."
-	if len(skills) > maxDescribed {
-		description += fmt.Sprintf(" There are %d; give words as the name to find more.", len(skills))
-		skills = s.instructionsAmong(candidates)
-	}
+func (s Set) instructionTool(skills []*registry.Skill) agent.Tool {
 	return agent.Tool{
-		Name: catalog.InstructionTool, Description: description + describe(skills), Schema: json.RawMessage(instructionSchema),
-		ReadOnly: true, Trusted: true, Pinned: true, Run: s.pull,
+		Name: catalog.InstructionTool, Description: "Load a skill's instructions before doing what it describes." + s.overview(skills),
+		Schema: json.RawMessage(instructionSchema), ReadOnly: true, Trusted: true, Pinned: true, Run: s.pull,
 	}
+}
+
+func (s Set) instructionSkills() []*registry.Skill {
+	return slices.DeleteFunc(slices.Clone(s.Catalog.Skills.All), func(skill *registry.Skill) bool { return skill.IsCode || !s.allows(skill) })
 }
 
 func (s Set) instructionsAmong(names []string) []*registry.Skill {
@@ -58,25 +55,21 @@ func (s Set) instructionsAmong(names []string) []*registry.Skill {
 	return skills
 }
 
-func describe(skills []*registry.Skill) string {
-	var list strings.Builder
-	for _, skill := range skills {
-		description := []rune(strings.Join(strings.Fields(skill.Description), " "))
-		fmt.Fprintf(&list, "\n- %s: %s", skill.Name, string(description[:min(len(description), maxDescriptionSize)]))
-	}
-	return list.String()
-}
-
 func (s Set) pull(_ context.Context, object json.RawMessage) (text string, err error) {
 	var args struct{ Name, File string }
 	if json.Unmarshal(object, &args) != nil || args.Name == "" {
 		return "", errors.New(`"name" must be a string that names a skill`)
 	}
-	report, done := gate.Report{}, s.begin(catalog.InstructionTool)
+	report := gate.Report{}
+	_, done := s.begin(catalog.InstructionTool)
 	defer func() {
 		report.Err = err
-		done(report)
+		done(Outcome{Report: report})
 	}()
+	if args.Name == "*" {
+		report.Touched = "listed the skills"
+		return strings.TrimSpace(describe(s.instructionSkills())), nil
+	}
 	found := s.instructionsAmong([]string{skilldoc.NormalName(args.Name), args.Name})
 	if len(found) == 0 {
 		return "", s.noSuchSkill(args.Name)

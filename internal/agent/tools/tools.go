@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"cordon/internal/catalog"
 	"cordon/internal/gate"
 	"cordon/internal/skill/registry"
+	"cordon/internal/skill/toolname"
 )
 
 // Set is the skills that one agent may use.
@@ -23,33 +25,57 @@ type Set struct {
 	Agent   config.Agent
 	// Find names the skills that may fit some words, best first.
 	Find func(words string) []string
-	// OnCall, if not nil, brackets each call. It may be called concurrently.
-	OnCall func(skill string) (done func(gate.Report))
+	// ListBytes is the room for the instruction skills' descriptions.
+	ListBytes int
+	// OnCall, if not nil, brackets each call. It may be called concurrently. The call's
+	// commands write to output as they run.
+	OnCall func(label string) (output io.Writer, done func(Outcome))
+	// OnTodo, if not nil, shows the model's to-do list.
+	OnTodo func([]Item)
+	// Delegate runs a sub-turn. It is nil where the model is not Cordon's.
+	Delegate func(context.Context, SubTurn) (answer string, err error)
+	// Label names the sub-turn that has these tools, and is empty for the main turn.
+	Label string
+}
+
+// Outcome is how a call went.
+type Outcome struct {
+	gate.Report
+	// Stderr is where a skill that failed has usually said why.
+	Stderr string
 }
 
 // allows is the one test of what a model may use. Only the skills that pass it
 // become tools, so nothing else can be called.
 func (s Set) allows(skill *registry.Skill) bool {
 	_, err := skill.Manifest()
-	return err == nil && skill.ModelInvocable && (s.Agent.Skills == nil || slices.Contains(s.Agent.Skills, skill.Name))
+	return err == nil && skill.ModelInvocable && s.lists(skill.Name)
 }
 
-// Tools returns a tool for each code skill, and one for all instruction skills.
-// Where those are many, it describes only the ones among candidates.
-func (s Set) Tools(candidates []string) []agent.Tool {
+func (s Set) lists(name string) bool {
+	return s.Agent.Skills == nil || slices.Contains(s.Agent.Skills, name)
+}
+
+// Tools returns a tool for each code skill, one for all instruction skills, and Cordon's own.
+// They depend on no prompt, so that they stay the same through a conversation.
+func (s Set) Tools() []agent.Tool {
 	var tools []agent.Tool
-	var instructions []*registry.Skill
 	for _, skill := range s.Catalog.Skills.All {
-		switch {
-		case !s.allows(skill):
-		case skill.IsCode:
+		if skill.IsCode && s.allows(skill) {
 			tools = append(tools, s.codeTool(skill))
-		default:
-			instructions = append(instructions, skill)
 		}
 	}
-	if len(instructions) > 0 {
-		tools = append(tools, s.instructionTool(instructions, candidates))
+	if instructions := s.instructionSkills(); len(instructions) > 0 {
+		tools = append(tools, s.instructionTool(instructions))
+	}
+	offers := func(name string) bool {
+		return s.Label == "" && s.lists(name) && !slices.ContainsFunc(tools, func(tool agent.Tool) bool { return tool.Name == name })
+	}
+	if s.Delegate != nil && offers(toolname.Task) {
+		tools = append(tools, s.taskTool())
+	}
+	if s.OnTodo != nil && offers(toolname.Todo) {
+		tools = append(tools, s.todoTool())
 	}
 	return tools
 }
@@ -60,28 +86,34 @@ func (s Set) codeTool(skill *registry.Skill) agent.Tool {
 		Name: skill.Name, Description: skill.Description, Schema: skill.Schema(),
 		ReadOnly: len(grant.Write)+len(grant.Exec)+len(grant.HTTP) == 0,
 		Pinned:   skill.Name == "file.read", // nearly every task needs it
-		Run: func(ctx context.Context, object json.RawMessage) (output string, err error) {
-			done := s.begin(skill.Name)
-			report := gate.Report{}
-			defer func() { done(report) }()
-			arguments, err := skill.BindJSON(object, s.Catalog.Config.Workspace)
-			if err != nil {
-				report.Err = err
-				return "", err
-			}
-			var stdout, stderr bytes.Buffer // the output limit bounds them
-			report = s.Gate.Call(ctx, gate.Request{Caller: s.Caller, Skill: skill, Arguments: arguments, Stdout: &stdout, Stderr: &stderr})
-			notes := joinLines(stderr.String(), report.Refused)
-			return joinLines(readable(stdout.String(), notes == "" && report.Err == nil), notes), report.Err
-		},
+		Run:      func(ctx context.Context, object json.RawMessage) (string, error) { return s.call(ctx, skill, object) },
 	}
 }
 
-func (s Set) begin(skill string) func(gate.Report) {
-	if s.OnCall == nil {
-		return func(gate.Report) {}
+func (s Set) call(ctx context.Context, skill *registry.Skill, object json.RawMessage) (string, error) {
+	_, done := s.begin(skill.Name)
+	arguments, err := skill.BindJSON(object, s.Catalog.Config.Workspace)
+	if err != nil {
+		done(Outcome{Report: gate.Report{Err: err}})
+		return "", err
 	}
-	return s.OnCall(skill)
+	var stdout, stderr bytes.Buffer // the output limit bounds them
+	report := s.Gate.Call(ctx, gate.Request{Caller: s.Caller, Skill: skill, Arguments: arguments, Stdout: &stdout, Stderr: &stderr})
+	done(Outcome{report, stderr.String()})
+	return Result(stdout.String(), stderr.String(), report), report.Err
+}
+
+// Result is what a model is given of a call.
+func Result(stdout, stderr string, report gate.Report) string {
+	notes := joinLines(stderr, report.Refused)
+	return joinLines(readable(stdout, notes == "" && report.Err == nil), notes)
+}
+
+func (s Set) begin(name string) (output io.Writer, done func(Outcome)) {
+	if s.OnCall == nil {
+		return nil, func(Outcome) {}
+	}
+	return s.OnCall(s.inner(name).Label)
 }
 
 func joinLines(texts ...string) string {

@@ -42,6 +42,7 @@ func byName[T any](values map[string]T) []T {
 func Settings(c *config.Config) []Setting {
 	var s settings
 	s.add("workspace", c.Workspace, "")
+	s.add("keep_conversations", strconv.Itoa(c.KeepConversations), c.Origin("keep_conversations"))
 	s.add("save_conversations", strconv.FormatBool(c.SaveConversations), c.Origin("save_conversations"))
 	for _, dir := range c.SkillDirs {
 		s.add("skill_dirs", dir, c.Origin(dir))

@@ -14,6 +14,12 @@ const maxNameLength = 64
 // Find is the tool with which a model looks for more tools.
 const Find = "find_tools"
 
+// Task and Todo are Cordon's own tools, unless a skill has the name. An agent's list of skills may name them.
+const (
+	Task = "task"
+	Todo = "todo"
+)
+
 // Of returns the name under which models and MCP clients know a skill. It matches
 // [a-zA-Z0-9_-]{1,64}: file.read is file_read. A name that is too long, or is not ASCII, ends in
 // a hash of the original, so that it stays apart from its neighbours.
