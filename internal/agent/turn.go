@@ -149,6 +149,9 @@ func (r *run) begin() (err error) {
 	if len(r.Instructions) > r.instructionBytes() {
 		r.notify(fmt.Sprintf("the instructions have %d bytes; the model's context has room for %d", len(r.Instructions), r.instructionBytes()))
 	}
+	if err := r.sendPictures(); err != nil {
+		return err
+	}
 	if err := r.Conversation.Append(model.Message{Role: model.User, Text: r.userText()}); err != nil {
 		return err
 	}
