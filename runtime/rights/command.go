@@ -69,7 +69,7 @@ func (c *Command) files() *Rights {
 		Skill: r.Skill, Workspace: r.Workspace, Deny: r.Deny, Ceilings: slices.Clone(r.Ceilings),
 		Grant: c.rules.granted.files(r.Grant), exec: c.rules.granted.Pattern,
 		// A command's writes may land without anyone seeing them, and this one needs a person.
-		Protected: append(slices.Clone(r.Protected), PathRule{Pattern: "**/" + instructionsFile}),
+		Protected: append(slices.Clone(r.Protected), PathRule{Pattern: "**/" + agentsFile}, PathRule{Pattern: "**/" + claudeFile}),
 	}
 	if c.rules.requested != nil {
 		files.Request = new(c.rules.requested.files(*r.Request))

@@ -39,9 +39,12 @@ func (r *Rights) Undenied(name string) Decision {
 
 // NeedsPerson reports whether only a person, and no flag or saved answer, may
 // approve a change to name. Such a file gives the model its instructions.
-func NeedsPerson(name string) bool { return fold(path.Base(name)) == fold(instructionsFile) }
+func NeedsPerson(name string) bool {
+	base := fold(path.Base(name))
+	return base == fold(agentsFile) || base == fold(claudeFile)
+}
 
-const instructionsFile = "AGENTS.md"
+const agentsFile, claudeFile = "AGENTS.md", "CLAUDE.md"
 
 // Roots returns the files and folders at or below which lies everything that
 // may be read, or written. None of them lies below another.
