@@ -42,6 +42,10 @@ type Question struct {
 
 	// Changes are set for Write.
 	Changes []Change
+	// Summary is how to show the Changes: it covers each of them once.
+	Summary []Item
+	// Warning, if set, is to be told even where nobody is asked.
+	Warning string
 
 	// Method and URL, which is normalised and has its query, are set for HTTP.
 	Method, URL string

@@ -10,14 +10,8 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"cordon/runtime/internal/nofollow"
 )
-
-// maxFlushes is how many new files wait for the disk at once. It serves many
-// in little more time than one.
-const maxFlushes = 64
 
 var errDamaged = errors.New("the saved copy is damaged")
 
@@ -55,44 +49,50 @@ func (s *store) prepare(ctx context.Context, r *record) error {
 			}
 		}
 	}
+	r.Time = time.Now()
 	if err := s.begin(r); err != nil {
 		return err
 	}
 	if err := s.setModes(r, before, workable); err != nil {
 		return err
 	}
-	var flushes errgroup.Group
-	flushes.SetLimit(maxFlushes)
-	err := s.eachUnit(r, func(top nofollow.Dir, u unit) error {
+	flushes := newFlusher(r)
+	err := s.eachUnit(r, func(w *nofollow.Walker, u unit) error {
 		for i := range u.steps {
 			st := &u.steps[i]
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if st.After.Kind == absent {
-				continue
-			}
-			err := within(top, u.under(u.fresh, st), func(dir nofollow.Dir, base string) error {
-				if st.After.Kind != file {
-					return s.do(func() error { return create(dir, base, st.After) })
-				}
-				made, err := s.createFile(dir, base, st)
-				if err == nil {
-					flushes.Go(func() error { return r.blame(st.Path, cmp.Or(made.Sync(), made.Close())) })
-				}
-				return err
-			})
-			if err != nil {
+			if err := s.createFresh(w, u.under(u.fresh, st), st, flushes); err != nil {
 				return r.blame(st.Path, err)
 			}
 		}
-		return s.closeFolders(top, u)
+		return closeFolders(w, u)
 	})
 	// The second check is for edits made while all that was written.
-	if err = cmp.Or(err, flushes.Wait()); err == nil {
+	if err = cmp.Or(err, flushes.wait()); err == nil {
 		err = s.check(r)
 	}
 	return cmp.Or(err, ctx.Err())
+}
+
+// createFresh makes at p what st is to leave.
+func (s *store) createFresh(w *nofollow.Walker, p string, st *step, flushes *flusher) error {
+	if st.After.Kind == absent {
+		return nil
+	}
+	dir, base, err := w.Parent(p)
+	if err != nil {
+		return err
+	}
+	if st.After.Kind != file {
+		return s.do(func() error { return create(dir, base, st.After) })
+	}
+	made, err := s.createFile(dir, base, st)
+	if err != nil {
+		return err
+	}
+	return flushes.add(st.Path, made)
 }
 
 // create makes a link or an empty folder.
@@ -167,11 +167,11 @@ func (s *store) exchange(r *record) error {
 	if err := s.advance(preparing, exchanging); err != nil {
 		return err
 	}
-	if err := s.eachUnit(r, func(dir nofollow.Dir, u unit) error { return s.swap(r, dir, u) }); err != nil {
+	if err := s.eachUnit(r, func(w *nofollow.Walker, u unit) error { return s.swap(r, w, u) }); err != nil {
 		return err
 	}
 	// An edit that came after the last check went to what is now aside.
-	if err := s.eachUnit(r, func(dir nofollow.Dir, u unit) error { return untouched(r, dir, u, u.aside) }); err != nil {
+	if err := s.eachUnit(r, func(w *nofollow.Walker, u unit) error { return untouched(r, w, u, u.aside) }); err != nil {
 		return err
 	}
 	if err := s.setModes(r, after, workable); err != nil {
@@ -181,14 +181,18 @@ func (s *store) exchange(r *record) error {
 	return s.advance(exchanging, applied)
 }
 
-func (s *store) swap(r *record, dir nofollow.Dir, u unit) error {
+func (s *store) swap(r *record, w *nofollow.Walker, u unit) error {
+	dir, err := u.folder(w) // it stays open, as w goes nowhere else
+	if err != nil {
+		return err
+	}
 	was, is := u.top().Before.Kind, u.top().After.Kind
 	rename := func(from, to string) error { return s.do(func() error { return dir.Rename(from, to) }) }
 	// With a hard link the name never goes missing, and a new one replaces
 	// nothing. Not every file system has them.
 	hardLink := func(from, to string) error { return s.do(func() error { return s.link(dir, from, to) }) }
 	if was == file && is == file && hardLink(u.base, u.aside) == nil {
-		if err := untouched(r, dir, u, u.base); err != nil {
+		if err := untouched(r, w, u, u.base); err != nil {
 			return err
 		}
 		return rename(u.fresh, u.base)
@@ -201,7 +205,7 @@ func (s *store) swap(r *record, dir nofollow.Dir, u unit) error {
 	if is == file && hardLink(u.fresh, u.base) == nil {
 		return nil
 	}
-	if info, err := lstat(dir, u.base); info != nil || err != nil {
+	if e, err := w.Find(string(u.top().Path)); e.Info != nil || err != nil {
 		return cmp.Or(err, fs.ErrExist)
 	}
 	return rename(u.fresh, u.base)
@@ -209,21 +213,21 @@ func (s *store) swap(r *record, dir nofollow.Dir, u unit) error {
 
 // untouched makes sure that the old entries of u, now called base, are as last
 // seen. It cannot use stamps, because a rename or a link changes those.
-func untouched(r *record, dir nofollow.Dir, u unit, base string) error {
+func untouched(r *record, w *nofollow.Walker, u unit, base string) error {
 	for i := range u.steps {
 		st := &u.steps[i]
 		if st.seen == nil {
 			continue
 		}
-		now, err := lstat(dir, u.under(base, st))
+		e, err := w.Find(u.under(base, st))
 		if err != nil {
 			return err
 		}
-		if now == nil || !os.SameFile(now, st.seen) || !now.IsDir() && (now.Size() != st.seen.Size() || !now.ModTime().Equal(st.seen.ModTime())) {
+		if now := e.Info; now == nil || !os.SameFile(now, st.seen) || !now.IsDir() && (now.Size() != st.seen.Size() || !now.ModTime().Equal(st.seen.ModTime())) {
 			return r.conflict(st.Path)
 		}
 	}
-	stranger, err := u.stranger(dir, base, before)
+	stranger, err := u.stranger(w, base, before)
 	if stranger != "" {
 		return r.conflict(stranger)
 	}

@@ -46,16 +46,15 @@ func setUpForms(t *testing.T) (s *store, stateDir string) {
 }
 
 func (s *store) commitForms(t *testing.T) error {
-	root, err := nofollow.Open(s.workspace)
-	Must(t, err)
-	defer root.Close()
+	w := s.walker()
+	defer w.Close()
 	paths := maps.Clone(oldForms)
 	maps.Copy(paths, newForms)
 	var changes []vfs.Change
 	for p := range paths {
-		info, err := lstat(root, p)
+		e, err := w.Find(p)
 		Must(t, err)
-		c := vfs.Change{Path: p, Before: vfs.StampOf(info)}
+		c := vfs.Change{Path: p, Before: vfs.StampOf(e.Info)}
 		c.Perm, c.HasPerm = newModes[p]
 		switch content, stays := newForms[p]; {
 		case !stays:

@@ -8,54 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
-	"strings"
 	"sync"
 
 	"cordon/runtime/internal/nofollow"
 )
 
-// inFolder opens the folder that holds a path, passing through no link, for the
-// time of do.
-func (s *store) inFolder(p name, do func(dir nofollow.Dir, base string) error) error {
-	top, rest := s.workspace, string(p)
-	if strings.HasPrefix(rest, "/") || filepath.IsAbs(rest) {
-		top = filepath.VolumeName(rest) + "/"
-		rest = rest[len(top):]
-	}
-	root, err := nofollow.Open(top)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return within(root, rest, do)
-}
-
-// within is inFolder for a path below an open folder.
-func within(top nofollow.Dir, p string, do func(dir nofollow.Dir, base string) error) error {
-	if !strings.Contains(p, "/") {
-		return do(top, p)
-	}
-	dir, err := top.Descend(path.Dir(p))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return do(dir, path.Base(p))
-}
-
-// lstat returns nil if nothing is at the path p below top.
-func lstat(top nofollow.Dir, p string) (info fs.FileInfo, err error) {
-	err = within(top, p, func(dir nofollow.Dir, base string) error {
-		info, err = dir.Lstat(base)
-		return err
-	})
-	if nofollow.Missing(err) {
-		return nil, nil
-	}
-	return info, err
-}
+// walker is for one pass over paths of the workspace. Close it.
+func (s *store) walker() *nofollow.Walker { return &nofollow.Walker{Base: s.workspace} }
 
 func stateOf(info fs.FileInfo) state {
 	switch {
@@ -69,16 +28,18 @@ func stateOf(info fs.FileInfo) state {
 	return state{Kind: link} // or a special file, which then fails to be read as one
 }
 
-// readOld gives do the file that a step replaces.
-func (s *store) readOld(st *step, do func(old io.Reader) error) error {
-	return s.inFolder(st.Path, func(dir nofollow.Dir, base string) error {
-		old, _, err := dir.OpenRegular(base, st.seen)
-		if err != nil {
-			return err
-		}
-		defer old.Close()
-		return do(io.LimitReader(old, st.Before.Size))
-	})
+// copyOld copies the file that st replaces, and returns its SHA-256.
+func (st *step) copyOld(w *nofollow.Walker, to io.Writer) (string, error) {
+	dir, base, err := w.Parent(string(st.Path))
+	if err != nil {
+		return "", err
+	}
+	old, _, err := dir.OpenRegular(base, st.seen)
+	if err != nil {
+		return "", err
+	}
+	defer old.Close()
+	return copyHashed(to, io.LimitReader(old, st.Before.Size))
 }
 
 var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
@@ -92,25 +53,22 @@ func copyHashed(to io.Writer, from io.Reader) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-func hashOf(content io.Reader) (string, error) { return copyHashed(io.Discard, content) }
-
-// holds reports whether the entry base, described by info, has the kind and
-// content of want.
-func holds(dir nofollow.Dir, base string, info fs.FileInfo, want state) (bool, error) {
-	now := stateOf(info)
+// holds reports whether e has the kind and content of want.
+func holds(e nofollow.Entry, want state) (bool, error) {
+	now := stateOf(e.Info)
 	switch {
 	case now.Kind != want.Kind || now.Size != want.Size:
 		return false, nil
 	case now.Kind == link:
-		target, err := dir.Readlink(base)
+		target, err := e.Readlink()
 		return name(target) == want.Target, err
 	case now.Kind == file:
-		content, _, err := dir.OpenRegular(base, info)
+		content, err := e.Open()
 		if err != nil {
 			return false, err
 		}
 		defer content.Close()
-		sum, err := hashOf(content)
+		sum, err := copyHashed(io.Discard, io.LimitReader(content, now.Size))
 		return sum == want.SHA256, err
 	}
 	return true, nil
@@ -118,7 +76,7 @@ func holds(dir nofollow.Dir, base string, info fs.FileInfo, want state) (bool, e
 
 // stranger returns an entry of u's tree, now called base, that none of its steps
 // knows, or "".
-func (u unit) stranger(top nofollow.Dir, base string, side func(*step) state) (name, error) {
+func (u unit) stranger(w *nofollow.Walker, base string, side func(*step) state) (name, error) {
 	if side(u.top()).Kind != folder {
 		return "", nil
 	}
@@ -131,19 +89,14 @@ func (u unit) stranger(top nofollow.Dir, base string, side func(*step) state) (n
 		if side(st).Kind != folder {
 			continue
 		}
-		dir, err := top.Descend(u.under(base, st))
+		entries, err := w.Names(u.under(base, st))
 		if nofollow.Missing(err) {
 			return st.Path, nil
 		} else if err != nil {
 			return "", err
 		}
-		entries, err := fs.ReadDir(dir.FS(), ".")
-		dir.Close()
-		if err != nil {
-			return "", err
-		}
-		for _, e := range entries {
-			if p := st.Path + "/" + name(e.Name()); !known[p] {
+		for _, entry := range entries {
+			if p := st.Path + "/" + name(entry); !known[p] {
 				return p, nil
 			}
 		}
@@ -171,14 +124,26 @@ func (r *record) blame(p name, err error) error {
 	return fmt.Errorf("%s: %w", p, err)
 }
 
-// eachUnit calls do with the open folder of each unit, until one fails.
-func (s *store) eachUnit(r *record, do func(dir nofollow.Dir, u unit) error) error {
+// eachUnit calls do for each unit, whose folder must exist, until one fails.
+func (s *store) eachUnit(r *record, do func(w *nofollow.Walker, u unit) error) error {
+	w := s.walker()
+	defer w.Close()
 	for _, u := range r.units() {
-		if err := s.inFolder(u.top().Path, func(dir nofollow.Dir, _ string) error { return do(dir, u) }); err != nil {
+		_, err := u.folder(w)
+		if err == nil {
+			err = do(w, u)
+		}
+		if err != nil {
 			return r.blame(u.top().Path, err)
 		}
 	}
 	return nil
+}
+
+// folder returns the folder that holds u, open until w is next used.
+func (u unit) folder(w *nofollow.Walker) (nofollow.Dir, error) {
+	dir, _, err := w.Parent(string(u.top().Path))
+	return dir, err
 }
 
 // syncFolder makes a folder's names last through a loss of power, where the

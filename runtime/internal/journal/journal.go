@@ -23,6 +23,7 @@ type Options struct {
 	StateDir   string
 	Rights     *rights.Rights
 	Supervisor call.Supervisor
+	Author     call.Author
 }
 
 // Commit checks changes against the rights and the host's files, asks the
@@ -45,29 +46,57 @@ func (s *store) commit(ctx context.Context, o Options, changes []vfs.Change) err
 			return call.Deny(o.Supervisor, d)
 		}
 	}
-	r, err := s.plan(ctx, changes)
-	if err != nil {
-		return unchanged(err)
-	} else if len(r.shown()) == 0 {
-		return nil
+	p, err := s.newPlan(ctx, changes)
+	if err != nil || len(p.Question.Changes) == 0 {
+		return err
 	}
-	shown, err := s.review(ctx, r)
-	if err != nil {
-		return unchanged(err)
-	}
-	if err := o.Supervisor.Ask(ctx, call.Question{Kind: rights.Write, Changes: shown}); err != nil {
+	if err := o.Supervisor.Ask(ctx, p.Question); err != nil {
 		if denial, ok := errors.AsType[*call.DeniedError](err); ok {
 			return call.Deny(o.Supervisor, denial.Decision)
 		}
 		return err
 	}
-	if err := s.locked(ctx, func() error { return s.apply(ctx, r) }); err != nil {
+	if err := p.Apply(ctx, o.Author); err != nil {
 		return err
 	}
-	for _, st := range r.shown() {
-		o.Supervisor.Observe(call.Event{Kind: rights.Write, Target: string(st.Path)})
+	for _, c := range p.Question.Changes {
+		o.Supervisor.Observe(call.Event{Kind: rights.Write, Target: c.Path})
 	}
 	return nil
+}
+
+// A Plan is changes that fit the host's files, ready to be asked about.
+type Plan struct {
+	// Question leaves out the changes that would alter nothing.
+	Question call.Question
+	store    *store
+	record   *record
+}
+
+// NewPlan is for changes that have been judged by the rights already.
+func NewPlan(ctx context.Context, stateDir, workspace string, changes []vfs.Change) (*Plan, error) {
+	return newStore(stateDir, workspace).newPlan(ctx, changes)
+}
+
+func (s *store) newPlan(ctx context.Context, changes []vfs.Change) (*Plan, error) {
+	r, err := s.plan(ctx, changes)
+	if err != nil {
+		return nil, unchanged(err)
+	}
+	question, err := s.review(ctx, r, nil)
+	if err != nil {
+		return nil, unchanged(err)
+	}
+	return &Plan{question, s, r}, nil
+}
+
+// Apply makes the changes, all or none, as one step of the history.
+func (p *Plan) Apply(ctx context.Context, author call.Author) error {
+	if len(p.Question.Changes) == 0 {
+		return nil
+	}
+	p.record.Who, p.record.What = author.Who, author.What
+	return p.store.locked(ctx, func() error { return p.store.apply(ctx, p.record) })
 }
 
 // Recover settles an apply that was cut short in the workspace: it is finished

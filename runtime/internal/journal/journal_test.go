@@ -137,7 +137,7 @@ func TestCancellingChangesNothing(t *testing.T) {
 	defer cancel()
 	c.Answer = func(call.Question) error { cancel(); return nil }
 	changes, _ := c.Changes()
-	if err := Commit(ctx, Options{stateDir, c.Rights, c}, changes); !errors.Is(err, context.Canceled) {
+	if err := Commit(ctx, Options{StateDir: stateDir, Rights: c.Rights, Supervisor: c}, changes); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	oldTree.Check(t, s.workspace)

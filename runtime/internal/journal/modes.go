@@ -3,7 +3,7 @@ package journal
 import (
 	"errors"
 	"io/fs"
-	"path"
+	"maps"
 	"slices"
 
 	"cordon/runtime/internal/nofollow"
@@ -24,18 +24,21 @@ const (
 func (s *store) planModes(r *record) error {
 	wanted := map[name]state{}
 	for _, u := range r.units() {
-		wanted[name(path.Dir(string(u.top().Path)))] = state{}
+		wanted[parentOf(u.top().Path)] = state{}
 	}
 	for _, st := range r.Modes {
 		wanted[st.Path] = st.After
 	}
 	r.Modes = nil
-	for p, want := range wanted {
+	w := s.walker()
+	defer w.Close()
+	for _, p := range slices.Sorted(maps.Keys(wanted)) {
+		want := wanted[p]
 		var info fs.FileInfo
-		err := s.inFolder(p+"/.", func(dir nofollow.Dir, _ string) (err error) {
+		dir, err := w.Folder(string(p))
+		if err == nil {
 			info, err = dir.Lstat(".")
-			return err
-		})
+		}
 		if err != nil {
 			return r.blame(p, err)
 		}
@@ -56,11 +59,11 @@ func (s state) readOnly() bool { return s.Owner != nil && s.Perm&0o200 == 0 }
 
 // setModes gives each of r's folders the mode of one side, and extra.
 func (s *store) setModes(r *record, side func(*step) state, extra fs.FileMode) error {
+	w := s.walker()
+	defer w.Close()
 	for i := range r.Modes {
 		st := &r.Modes[i]
-		err := s.do(func() error {
-			return s.inFolder(st.Path+"/.", func(dir nofollow.Dir, _ string) error { return dir.Chmod(".", side(st).Perm|extra) })
-		})
+		err := s.do(func() error { return chmodFolder(w, string(st.Path), side(st).Perm|extra) })
 		if err != nil && !nofollow.Missing(err) && (extra != 0 || !errors.Is(err, fs.ErrPermission)) {
 			return r.blame(st.Path, err)
 		}
@@ -68,16 +71,23 @@ func (s *store) setModes(r *record, side func(*step) state, extra fs.FileMode) e
 	return nil
 }
 
+func chmodFolder(w *nofollow.Walker, p string, mode fs.FileMode) error {
+	dir, err := w.Folder(p)
+	if err != nil {
+		return err
+	}
+	return dir.Chmod(".", mode)
+}
+
 // closeFolders makes read-only the new folders of u that are to be, now that
 // their entries are made.
-func (s *store) closeFolders(top nofollow.Dir, u unit) error {
+func closeFolders(w *nofollow.Walker, u unit) error {
 	for i := range u.steps {
 		st := &u.steps[i]
 		if st.After.Kind != folder || st.After.Umask || st.After.Perm&workable == workable {
 			continue
 		}
-		err := within(top, u.under(u.fresh, st)+"/.", func(dir nofollow.Dir, _ string) error { return dir.Chmod(".", st.After.Perm) })
-		if err != nil {
+		if err := chmodFolder(w, u.under(u.fresh, st), st.After.Perm); err != nil {
 			return err
 		}
 	}

@@ -85,6 +85,6 @@ func TestStorageIsPrivate(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0))
 	s, _ := setUp(t, oldTree)
 	Must(t, s.commitCall(stageAll(t, s.workspace)))
-	last := filepath.Base(s.last)
+	last := filepath.Base(s.history()[0])
 	wantModes(t, s.dir, map[string]fs.FileMode{".": 0o700, "lock": 0o600, last: 0o700, last + "/old": 0o600, last + "/applied.json": 0o600})
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"cordon/runtime/internal/nofollow"
 	"cordon/runtime/internal/vfs"
@@ -19,6 +18,7 @@ func newRecord() *record { return &record{Version: version, ID: rand.Text()[:12]
 // plan turns changes into steps, by looking at what they replace.
 func (s *store) plan(ctx context.Context, changes []vfs.Change) (*record, error) {
 	r := newRecord()
+	r.Steps = make([]step, 0, len(changes))
 	for _, c := range changes {
 		st, err := stepOf(c)
 		switch {
@@ -35,7 +35,9 @@ func (s *store) plan(ctx context.Context, changes []vfs.Change) (*record, error)
 	if err := s.check(r); err != nil {
 		return nil, err
 	}
-	var steps []step
+	w := s.walker()
+	defer w.Close()
+	steps := r.Steps[:0]
 	var oldBytes int64
 	for _, st := range r.Steps {
 		if err := ctx.Err(); err != nil {
@@ -49,7 +51,7 @@ func (s *store) plan(ctx context.Context, changes []vfs.Change) (*record, error)
 				st.After.Umask, st.After.Perm = false, st.Before.Perm
 			}
 		}
-		if idle, err := s.altersNothing(&st); err != nil {
+		if idle, err := st.altersNothing(w); err != nil {
 			return nil, r.blame(st.Path, err)
 		} else if !idle {
 			steps, oldBytes = append(steps, st), oldBytes+st.Before.Size
@@ -90,23 +92,21 @@ func stepOf(c vfs.Change) (step, error) {
 
 // shareFolders leaves out the making of a folder that another has made meanwhile.
 func (s *store) shareFolders(r *record) {
-	var missing name
+	w := s.walker()
+	defer w.Close()
 	r.Steps = slices.DeleteFunc(r.Steps, func(st step) bool {
-		if st.stamp.Exists || st.After.Kind != folder || missing != "" && strings.HasPrefix(string(st.Path), string(missing)) {
+		if st.stamp.Exists || st.After.Kind != folder {
 			return false
 		}
-		made := s.inFolder(st.Path+"/.", func(nofollow.Dir, string) error { return nil }) == nil
-		if !made {
-			missing = st.Path + "/"
-		}
-		return made
+		_, err := w.Folder(string(st.Path))
+		return err == nil
 	})
 }
 
-func byPath(a, b step) int { return treeOrder(string(a.Path), string(b.Path)) }
+func byPath(a, b step) int { return TreeOrder(string(a.Path), string(b.Path)) }
 
-// treeOrder puts a/b before a.txt.
-func treeOrder(a, b string) int {
+// TreeOrder puts a/b before a.txt.
+func TreeOrder(a, b string) int {
 	for i := range min(len(a), len(b)) {
 		switch {
 		case a[i] == b[i]:
@@ -121,7 +121,7 @@ func treeOrder(a, b string) int {
 	return cmp.Compare(len(a), len(b))
 }
 
-func (s *store) altersNothing(st *step) (bool, error) {
+func (st *step) altersNothing(w *nofollow.Walker) (bool, error) {
 	was, is := st.Before, st.After
 	if was.Kind != file || is.Kind != file {
 		return was.Kind == is.Kind && was.Target == is.Target, nil
@@ -133,11 +133,7 @@ func (s *store) altersNothing(st *step) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	var oldSum string
-	err = s.readOld(st, func(old io.Reader) error {
-		oldSum, err = hashOf(old)
-		return err
-	})
+	oldSum, err := st.copyOld(w, io.Discard)
 	return sum == oldSum, err
 }
 
@@ -157,30 +153,28 @@ func (st *step) copyNew(to io.Writer) (string, error) {
 // check makes sure that each path still has its stamp, and that a folder which
 // is to go holds nothing else. It fills in what is there.
 func (s *store) check(r *record) error {
-	return s.eachUnit(r, func(dir nofollow.Dir, u unit) (err error) {
+	return s.eachUnit(r, func(w *nofollow.Walker, u unit) error {
 		for i := range u.steps {
 			st := &u.steps[i]
-			if st.seen, err = lstat(dir, u.under(u.base, st)); err != nil {
-				return err
-			}
-			if vfs.StampOf(st.seen) != st.stamp {
-				return r.conflict(st.Path)
-			}
-			sum := st.Before.SHA256
-			st.Before = stateOf(st.seen)
-			st.Before.SHA256 = sum
-			if st.Before.Kind == link {
-				err = within(dir, u.under(u.base, st), func(dir nofollow.Dir, base string) error {
-					target, err := dir.Readlink(base)
-					st.Before.Target = name(target)
-					return err
-				})
-			}
+			e, err := w.Find(string(st.Path))
 			if err != nil {
 				return err
 			}
+			if vfs.StampOf(e.Info) != st.stamp {
+				return r.conflict(st.Path)
+			}
+			now := stateOf(e.Info)
+			now.SHA256 = st.Before.SHA256
+			if now.Kind == link {
+				target, err := e.Readlink()
+				if err != nil {
+					return err
+				}
+				now.Target = name(target)
+			}
+			st.seen, st.Before = e.Info, now
 		}
-		stranger, err := u.stranger(dir, u.base, before)
+		stranger, err := u.stranger(w, u.base, before)
 		if stranger != "" {
 			return r.conflict(stranger)
 		}

@@ -9,6 +9,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 
 	"cordon/runtime/internal/vfs"
 )
@@ -22,6 +23,13 @@ type record struct {
 	ID string `json:"id"`
 	// Undo marks an apply that takes the last one back.
 	Undo bool `json:"undo,omitempty"`
+	// Reverts names the folder of the change that it takes back.
+	Reverts string `json:"reverts,omitempty"`
+	// Time, Who, What and Summary are for the list of changes.
+	Time    time.Time `json:"time,omitzero"`
+	Who     string    `json:"who,omitempty"`
+	What    string    `json:"what,omitempty"`
+	Summary []string  `json:"summary,omitempty"`
 	// TooLarge says that the old content was not kept.
 	TooLarge bool `json:"too_large,omitempty"`
 	// Steps are sorted so that all below a folder directly follows it.
@@ -61,7 +69,9 @@ type state struct {
 	Size    int64       `json:"size,omitempty"`
 	SHA256  string      `json:"sha256,omitempty"`
 	Target  name        `json:"target,omitempty"` // of a link
-	Owner   *owner      `json:"owner,omitempty"`
+	// Index is the digest of what a git index lists, which a refresh leaves alone.
+	Index string `json:"index,omitempty"`
+	Owner *owner `json:"owner,omitempty"`
 }
 
 type owner struct {
@@ -97,7 +107,8 @@ func (u unit) top() *step { return &u.steps[0] }
 
 // under returns the path of one of u's steps while u goes by the name base.
 func (u unit) under(base string, st *step) string {
-	return base + string(st.Path[len(u.top().Path):])
+	top := string(u.top().Path)
+	return top[:len(top)-len(u.base)] + base + string(st.Path[len(top):])
 }
 
 func (r *record) units() (units []unit) {
@@ -126,7 +137,7 @@ func readRecord(path string) (*record, error) {
 		return nil, fmt.Errorf("%s has version %d, and this Cordon reads up to %d; upgrade Cordon", path, r.Version, version)
 	}
 	if err != nil || r.Version < 1 {
-		return nil, fmt.Errorf("%s is damaged; check the workspace by hand, then remove that file", path)
+		return nil, fmt.Errorf("%s is damaged; check the workspace by hand, then remove its folder", path)
 	}
 	return &r, nil
 }

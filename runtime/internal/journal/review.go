@@ -3,7 +3,6 @@ package journal
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"cordon/internal/base/textdiff"
 	"cordon/runtime/internal/call"
+	"cordon/runtime/internal/nofollow"
 	"cordon/runtime/rights"
 )
 
@@ -23,28 +23,40 @@ const (
 	maxReviewBytes = 16 << 20
 )
 
-// review describes each step for a person.
-func (s *store) review(ctx context.Context, r *record) ([]call.Change, error) {
-	steps := r.shown()
-	changes := make([]call.Change, len(steps))
-	budget := int64(maxReviewBytes)
-	for i, st := range steps {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		diff, err := s.diff(st, &budget)
-		if err != nil {
-			return nil, r.blame(st.Path, err)
-		}
-		c := call.Change{Path: string(st.Path), Action: call.Modify, Folder: st.After.Kind == folder, Diff: notes(r, st) + diff}
-		if st.Before.Kind == absent {
-			c.Action = call.Create
-		} else if st.After.Kind == absent {
-			c.Action, c.Folder = call.Delete, st.Before.Kind == folder
-		}
-		changes[i] = c
+// review describes r for a person.
+func (s *store) review(ctx context.Context, r *record, repositories []repository) (call.Question, error) {
+	q := call.Question{Kind: rights.Write}
+	if r.TooLarge {
+		q.Warning = "this change cannot be undone: the files that it replaces come to more than " + humanize.IBytes(maxUndoBytes)
 	}
-	return changes, nil
+	w := s.walker()
+	defer w.Close()
+	items := r.summarize(repositories)
+	r.Summary = headlines(items)
+	budget := int64(maxReviewBytes)
+	for _, it := range items {
+		if err := ctx.Err(); err != nil {
+			return q, err
+		}
+		if !it.folded {
+			diff, err := it.steps[0].diff(w, &budget)
+			if err != nil {
+				return q, r.blame(it.steps[0].Path, err)
+			}
+			it.Diff = notes(it.steps[0]) + diff
+		}
+		for _, st := range it.steps {
+			it.Paths = append(it.Paths, string(st.Path))
+			c := call.Change{Path: string(st.Path), Action: st.action(), Folder: st.isFolder(), Diff: it.Diff}
+			if it.folded {
+				c.Diff = "no diff: it is summed up with its folder\n"
+			}
+			q.Changes = append(q.Changes, c)
+		}
+		q.Summary = append(q.Summary, it.Item)
+	}
+	slices.SortFunc(q.Changes, func(a, b call.Change) int { return TreeOrder(a.Path, b.Path) })
+	return q, nil
 }
 
 // shown returns the steps of r that leave a difference.
@@ -57,7 +69,7 @@ func (r *record) shown() (steps []*step) {
 			steps = append(steps, &r.Modes[i])
 		}
 	}
-	slices.SortFunc(steps, func(a, b *step) int { return treeOrder(string(a.Path), string(b.Path)) })
+	slices.SortFunc(steps, func(a, b *step) int { return TreeOrder(string(a.Path), string(b.Path)) })
 	return steps
 }
 
@@ -74,7 +86,7 @@ func octal(mode fs.FileMode) fs.FileMode {
 }
 
 // notes says what a diff of the content would not show.
-func notes(r *record, st *step) (text string) {
+func notes(st *step) (text string) {
 	was, is := st.Before, st.After
 	switch {
 	case was.Kind == is.Kind && was.Perm != is.Perm:
@@ -89,9 +101,6 @@ func notes(r *record, st *step) (text string) {
 	if was.Kind != file && is.Kind == file && !is.Umask && is.Perm&0o111 != 0 {
 		text += "the file is executable\n"
 	}
-	if r.TooLarge && was.Kind == file {
-		text += "this cannot be undone: the old files come to more than " + humanize.IBytes(maxUndoBytes) + "\n"
-	}
 	return text
 }
 
@@ -102,7 +111,7 @@ func (s state) String() string {
 	return "a " + string(s.Kind)
 }
 
-func (s *store) diff(st *step, budget *int64) (string, error) {
+func (st *step) diff(w *nofollow.Walker, budget *int64) (string, error) {
 	was, is := st.Before, st.After
 	if was.Kind != file && is.Kind != file {
 		return "", nil
@@ -124,7 +133,7 @@ func (s *store) diff(st *step, budget *int64) (string, error) {
 	fromLabel, toLabel := "/dev/null", "/dev/null"
 	if was.Kind == file {
 		fromLabel = label("a", st.Path)
-		if err := s.readOld(st, func(old io.Reader) error { _, err := io.Copy(&from, old); return err }); err != nil {
+		if _, err := st.copyOld(w, &from); err != nil {
 			return "", err
 		}
 	}

@@ -51,9 +51,11 @@ func (s *store) abandon(r *record) error {
 func (s *store) rollBack(r *record) error {
 	edited := map[string]bool{}
 	var notes []string
+	w := s.walker()
+	defer w.Close()
 	for _, u := range r.units() {
 		p := string(u.top().Path)
-		err := s.inFolder(u.top().Path, func(dir nofollow.Dir, _ string) error { return s.unswap(dir, u) })
+		err := s.unswap(w, u)
 		if errors.Is(err, errEdited) {
 			edited[u.aside] = true
 			if u.top().Before.Kind != absent {
@@ -86,13 +88,15 @@ func (s *store) rollBack(r *record) error {
 var errEdited = errors.New("edited since the apply")
 
 // unswap reverses as much of swap as was done.
-func (s *store) unswap(dir nofollow.Dir, u unit) error {
-	current, err1 := lstat(dir, u.base)
-	fresh, err2 := lstat(dir, u.fresh)
-	aside, err3 := lstat(dir, u.aside)
-	if err := cmp.Or(err1, err2, err3); err != nil {
+func (s *store) unswap(w *nofollow.Walker, u unit) error {
+	e1, err1 := w.Find(u.under(u.base, u.top()))
+	e2, err2 := w.Find(u.under(u.fresh, u.top()))
+	e3, err3 := w.Find(u.under(u.aside, u.top()))
+	dir, err := u.folder(w) // it stays open, as w goes only below it
+	if err := cmp.Or(err, err1, err2, err3); err != nil {
 		return err
 	}
+	current, fresh, aside := e1.Info, e2.Info, e3.Info
 	was, is := u.top().Before.Kind, u.top().After.Kind
 	rename := func(from, to string) error { return s.do(func() error { return dir.Rename(from, to) }) }
 	placed := is != absent && current != nil && (fresh == nil || os.SameFile(fresh, current))
@@ -106,15 +110,17 @@ func (s *store) unswap(dir nofollow.Dir, u unit) error {
 	case !placed:
 		return errEdited
 	}
-	if edit, err := u.firstEdit(dir); err != nil {
+	if edit, err := u.firstEdit(w); err != nil {
 		return err
 	} else if edit != "" {
 		return errEdited
 	}
+	if dir, err = u.folder(w); err != nil { // which closes those that are about to move
+		return err
+	}
 	if was == file && is == file {
 		return rename(u.aside, u.base)
 	}
-	var err error
 	if fresh != nil {
 		err = s.do(func() error { return dir.Remove(u.base) })
 	} else {
@@ -127,37 +133,33 @@ func (s *store) unswap(dir nofollow.Dir, u unit) error {
 }
 
 // firstEdit returns a path of u that is not as the apply left it, or "".
-func (u unit) firstEdit(top nofollow.Dir) (name, error) {
+func (u unit) firstEdit(w *nofollow.Walker) (name, error) {
 	for i := range u.steps {
 		st := &u.steps[i]
-		info, err := lstat(top, u.under(u.base, st))
-		same := info == nil && st.After.Kind == absent
-		if info != nil {
-			err = within(top, u.under(u.base, st), func(dir nofollow.Dir, base string) error {
-				same, err = holds(dir, base, info, st.After)
-				return err
-			})
-		}
+		e, err := w.Find(string(st.Path))
 		if err != nil {
 			return "", err
-		} else if !same {
-			return st.Path, nil
+		}
+		if same, err := holds(e, st.After); err != nil || !same {
+			return st.Path, err
 		}
 	}
-	return u.stranger(top, u.base, after)
+	return u.stranger(w, u.base, after)
 }
 
 // tidy removes the reserved names of r, but for those to keep. One that cannot be
 // removed is left, since it harms nothing and must not block every later change.
 func (s *store) tidy(r *record, keep map[string]bool) error {
+	w := s.walker()
+	defer w.Close()
 	for _, u := range r.units() {
 		err := s.do(func() error {
-			_ = s.inFolder(u.top().Path, func(dir nofollow.Dir, _ string) error {
-				if keep[u.aside] {
-					return dir.RemoveTree(u.fresh)
+			dir, err := u.folder(w)
+			for _, reserved := range []string{u.fresh, u.aside} {
+				if err == nil && !keep[reserved] {
+					_ = dir.RemoveTree(reserved)
 				}
-				return errors.Join(dir.RemoveTree(u.fresh), dir.RemoveTree(u.aside))
-			})
+			}
 			return nil
 		})
 		if err != nil {
@@ -168,14 +170,14 @@ func (s *store) tidy(r *record, keep map[string]bool) error {
 }
 
 func (s *store) syncFolders(r *record) {
-	done := map[string]bool{}
+	w := s.walker()
+	defer w.Close()
+	done := map[name]bool{}
 	for _, u := range r.units() {
-		if parent := path.Dir(string(u.top().Path)); !done[parent] {
+		parent := parentOf(u.top().Path)
+		if dir, err := u.folder(w); err == nil && !done[parent] {
 			done[parent] = true
-			_ = s.inFolder(u.top().Path, func(dir nofollow.Dir, _ string) error {
-				syncFolder(dir.Open("."))
-				return nil
-			})
+			syncFolder(dir.Open("."))
 		}
 	}
 }

@@ -8,12 +8,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -24,16 +21,13 @@ import (
 
 const (
 	// maxUndoBytes bounds the old content that is kept for one change.
-	maxUndoBytes = 256 << 20
-	// These bound what is kept for all workspaces. The oldest goes first.
-	maxKeptBytes   = 1 << 30
-	maxKeptChanges = 64
+	maxUndoBytes = 1 << 30
 
 	lockWait = 2 * time.Minute
 
 	// oldContent names the file that holds the files a record replaced, end to end.
 	oldContent = "old"
-	lastSuffix = ".last"
+	workSuffix = ".work"
 )
 
 // phase says how far an apply has come. It is the name of its record.
@@ -49,8 +43,8 @@ const (
 type store struct {
 	workspace string
 	dir       string // shared by all workspaces
-	// work holds the apply that is under way, and last the one that can be undone.
-	work, last string
+	key       string // begins the names in dir that are this workspace's
+	work      string // holds the apply that is under way
 
 	// do carries out one action on the disk, and link makes a hard link. Tests
 	// replace them to fail or die at each action.
@@ -58,12 +52,16 @@ type store struct {
 	link func(dir nofollow.Dir, from, to string) error
 }
 
-func newStore(stateDir, workspace string) *store {
+// Key is the name under which a workspace's state is kept.
+func Key(workspace string) string {
 	sum := sha256.Sum256([]byte(filepath.Clean(workspace)))
-	dir := filepath.Join(stateDir, "undo")
-	key := filepath.Join(dir, hex.EncodeToString(sum[:16]))
+	return hex.EncodeToString(sum[:16])
+}
+
+func newStore(stateDir, workspace string) *store {
+	dir, key := filepath.Join(stateDir, "undo"), Key(workspace)
 	return &store{
-		workspace: workspace, dir: dir, work: key + ".work", last: key + lastSuffix,
+		workspace: workspace, dir: dir, key: key, work: filepath.Join(dir, key+workSuffix),
 		do:   func(action func() error) error { return action() },
 		link: nofollow.Dir.Link,
 	}
@@ -89,6 +87,9 @@ func (s *store) locked(ctx context.Context, do func() error) error {
 		if err := s.settle(); err != nil {
 			return err
 		}
+	}
+	if err := s.migrate(); err != nil {
+		return err
 	}
 	return do()
 }
@@ -119,12 +120,12 @@ func (s *store) saveOld(r *record) error {
 	if err != nil {
 		return fmt.Errorf("cannot keep a journal: %w", err)
 	}
+	w := s.walker()
+	defer w.Close()
 	for i := 0; i < len(r.Steps) && err == nil; i++ {
 		if st := &r.Steps[i]; st.Before.Kind == file {
-			err = r.blame(st.Path, s.readOld(st, func(old io.Reader) (err error) {
-				st.Before.SHA256, err = copyHashed(saved, old)
-				return err
-			}))
+			st.Before.SHA256, err = st.copyOld(w, saved)
+			err = r.blame(st.Path, err)
 		}
 	}
 	err = cmp.Or(err, saved.Sync(), saved.Close())
@@ -141,44 +142,3 @@ func (s *store) advance(from, to phase) error {
 }
 
 func (s *store) discard() error { return s.do(func() error { return os.RemoveAll(s.work) }) }
-
-// finish makes an applied change the one that can be undone.
-func (s *store) finish(r *record) error {
-	if err := s.do(func() error { return os.RemoveAll(s.last) }); err != nil {
-		return err
-	}
-	if r.Undo {
-		return s.discard()
-	}
-	if err := s.do(func() error { return os.Rename(s.work, s.last) }); err != nil {
-		return err
-	}
-	s.prune(maxKeptChanges, maxKeptBytes)
-	return nil
-}
-
-// prune forgets the oldest changes of other workspaces.
-func (s *store) prune(changes int, bytes int64) {
-	type kept struct {
-		dir    string
-		record fs.FileInfo
-	}
-	var all []kept
-	entries, _ := os.ReadDir(s.dir)
-	for _, e := range entries {
-		dir := filepath.Join(s.dir, e.Name())
-		if info, err := os.Stat(filepath.Join(dir, string(applied))); err == nil && strings.HasSuffix(dir, lastSuffix) {
-			all = append(all, kept{dir, info})
-		}
-	}
-	slices.SortFunc(all, func(a, b kept) int { return b.record.ModTime().Compare(a.record.ModTime()) })
-	for i, k := range all {
-		if info, err := os.Stat(filepath.Join(k.dir, oldContent)); err == nil {
-			bytes -= info.Size()
-		}
-		bytes -= k.record.Size()
-		if (i >= changes || bytes < 0) && k.dir != s.last {
-			_ = os.RemoveAll(k.dir)
-		}
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -29,23 +28,28 @@ func Undo(stateDir, workspace string) ([]call.Change, error) {
 func (s *store) undo() (done []call.Change, err error) {
 	ctx := context.Background()
 	err = s.locked(ctx, func() error {
-		last, err := readRecord(filepath.Join(s.last, string(applied)))
-		if errors.Is(err, fs.ErrNotExist) {
+		dirs := s.history()
+		if len(dirs) == 0 {
 			return ErrNothingToUndo
-		} else if err != nil {
+		}
+		dir := dirs[len(dirs)-1]
+		last, err := readRecord(filepath.Join(dir, string(applied)))
+		if err != nil {
 			return err
 		}
 		if last.TooLarge {
 			return fmt.Errorf("the last change cannot be undone: it replaced more than %s, so no copy was kept", humanize.IBytes(maxUndoBytes))
 		}
-		saved := &savedContent{path: filepath.Join(s.last, oldContent)}
-		r, err := s.reverse(last, saved)
-		if err == nil {
-			done, err = s.review(ctx, r)
-		}
+		r, err := s.reverse(last, &savedContent{path: filepath.Join(dir, oldContent)})
 		if err != nil {
 			return unchanged(err)
 		}
+		r.Reverts = filepath.Base(dir)
+		question, err := s.review(ctx, r, nil)
+		if err != nil {
+			return unchanged(err)
+		}
+		done = question.Changes
 		return s.apply(ctx, r)
 	})
 	if err != nil {
@@ -86,13 +90,13 @@ func (s *store) reverse(last *record, saved io.ReaderAt) (*record, error) {
 		}
 	}
 	// Stamps come first, so that an edit made during the comparison is seen too.
-	err := s.eachUnit(r, func(dir nofollow.Dir, u unit) error {
+	err := s.eachUnit(r, func(w *nofollow.Walker, u unit) error {
 		for i := range u.steps {
-			info, err := lstat(dir, u.under(u.base, &u.steps[i]))
+			e, err := w.Find(string(u.steps[i].Path))
 			if err != nil {
 				return err
 			}
-			u.steps[i].stamp = vfs.StampOf(info)
+			u.steps[i].stamp = vfs.StampOf(e.Info)
 		}
 		return nil
 	})
@@ -100,9 +104,9 @@ func (s *store) reverse(last *record, saved io.ReaderAt) (*record, error) {
 		return nil, err
 	}
 	last.Undo = true // for the wording of a conflict
-	err = s.eachUnit(last, func(dir nofollow.Dir, u unit) error {
-		edit, err := u.firstEdit(dir)
-		if edit != "" {
+	err = s.eachUnit(last, func(w *nofollow.Walker, u unit) error {
+		edit, err := u.firstEdit(w)
+		if edit != "" && err == nil {
 			return r.conflict(edit)
 		}
 		return err

@@ -13,7 +13,7 @@ import (
 	. "cordon/runtime/internal/vfs/vfstest"
 )
 
-func TestUndoTakesBackOnlyTheLastChange(t *testing.T) {
+func TestUndoGoesBackOneChangeAtATime(t *testing.T) {
 	s, stateDir := setUp(t, Tree{"a": "1\n"})
 	s.change(t, func(c *Call) { OK(t, c.WriteFile("a", "2\n")) })
 	s.change(t, func(c *Call) { OK(t, c.WriteFile("a", "3\n")) })
@@ -25,10 +25,13 @@ func TestUndoTakesBackOnlyTheLastChange(t *testing.T) {
 	if want := []call.Change{{Path: "a", Action: call.Modify, Diff: "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-3\n+2\n"}}; !slices.Equal(done, want) {
 		t.Errorf("got %v (%v)", done, err)
 	}
-	if _, err := Undo(stateDir, s.workspace); !errors.Is(err, ErrNothingToUndo) {
-		t.Errorf("a second time: %v", err)
-	}
 	Tree{"a": "2\n", "unrelated": "u"}.Check(t, s.workspace)
+	_, err = Undo(stateDir, s.workspace)
+	Must(t, err)
+	if _, err := Undo(stateDir, s.workspace); !errors.Is(err, ErrNothingToUndo) {
+		t.Errorf("a third time: %v", err)
+	}
+	Tree{"a": "1\n", "unrelated": "u"}.Check(t, s.workspace)
 }
 
 func TestUndoRefusesToOverwriteLaterEdits(t *testing.T) {
@@ -52,30 +55,46 @@ func TestUndoRefusesToOverwriteLaterEdits(t *testing.T) {
 }
 
 func TestTooLargeToUndoIsSaidBeforehand(t *testing.T) {
-	s, _ := setUp(t, Tree{"large": ""})
+	s, stateDir := setUp(t, Tree{"large": ""})
+	s.change(t, func(c *Call) { OK(t, c.WriteFile("earlier", "e")) })
 	Must(t, os.Truncate(filepath.Join(s.workspace, "large"), maxUndoBytes+1))
-	shown := s.change(t, func(c *Call) { OK(t, c.Unlink("large")) })
-	if _, err := os.Stat(filepath.Join(s.last, oldContent)); err == nil || !strings.Contains(shown[0].Diff, "cannot be undone") {
-		t.Errorf("shown %v; the copy: %v", shown, err)
+	var warning string
+	s.change(t, func(c *Call) {
+		c.Answer = func(q call.Question) error { warning = q.Warning; return nil }
+		OK(t, c.Unlink("large"))
+	})
+	if _, err := os.Stat(filepath.Join(s.history()[1], oldContent)); err == nil || !strings.Contains(warning, "cannot be undone") {
+		t.Errorf("warned %q; the copy: %v", warning, err)
 	}
 	_, err := s.undo()
 	wantError(t, err, "no copy was kept")
+	Must(t, Forget(stateDir, s.workspace))
+	_, err = s.undo()
+	Must(t, err)
+	Tree{}.Check(t, s.workspace)
 }
 
-func TestOldestWorkspacesAreForgotten(t *testing.T) {
+func TestOldestChangesAreForgotten(t *testing.T) {
 	stateDir := Tree{}.Make(t)
-	var stores []*store
-	for i := range 4 {
-		s := newStore(stateDir, Tree{"a": strings.Repeat("x", 10_000)}.Make(t))
-		s.change(t, func(c *Call) { OK(t, c.Unlink("a")) })
-		Must(t, os.Chtimes(filepath.Join(s.last, string(applied)), time.Time{}, time.Unix(int64(i+1), 0)))
-		stores = append(stores, s)
+	large := strings.Repeat("x", 10_000)
+	var s *store
+	var all []string
+	for range 2 {
+		s = newStore(stateDir, Tree{"0": large, "1": large, "2": large}.Make(t))
+		for i, name := range []string{"0", "1", "2"} {
+			s.change(t, func(c *Call) { OK(t, c.Unlink(name)) })
+			all = append(all, s.history()[i])
+			Must(t, os.Chtimes(filepath.Join(s.history()[i], string(applied)), time.Time{}, time.Unix(int64(len(all)), 0)))
+		}
 	}
-	for _, test := range []struct{ changes, bytes, want int }{{3, 1 << 20, 3}, {3, 25_000, 2}, {0, 0, 1}} {
-		stores[3].prune(test.changes, int64(test.bytes))
-		for i, s := range stores {
-			if _, err := os.Stat(s.last); (err == nil) != (i >= len(stores)-test.want) {
-				t.Errorf("%+v: workspace %d: %v", test, i, err)
+	for _, test := range []struct {
+		here, changes, bytes int
+		want                 string
+	}{{9, 5, 1 << 20, "-+++++"}, {9, 9, 45_000, "--++++"}, {2, 9, 1 << 20, "--+-++"}, {0, 0, 0, "-----+"}} {
+		s.prune(test.here, test.changes, int64(test.bytes))
+		for i, dir := range all {
+			if _, err := os.Stat(dir); (err == nil) != (test.want[i] == '+') {
+				t.Errorf("%+v: change %d: %v", test, i, err)
 			}
 		}
 	}
@@ -84,15 +103,22 @@ func TestOldestWorkspacesAreForgotten(t *testing.T) {
 // withSample gives a workspace just after the change in testdata/v1.
 func withSample(t *testing.T) *store {
 	s, _ := setUp(t, newTree)
-	Must(t, os.CopyFS(s.last, os.DirFS("testdata/v1")))
+	Must(t, os.CopyFS(filepath.Join(s.dir, s.key+lastSuffix), os.DirFS("testdata/v1")))
 	return s
 }
 
-func TestVersion1Sample(t *testing.T) {
+func TestVersion1SampleJoinsTheHistory(t *testing.T) {
 	s := withSample(t)
-	_, err := s.undo()
-	Must(t, err)
-	oldTree.Check(t, s.workspace)
+	s.change(t, func(c *Call) { OK(t, c.WriteFile("edit", "newer")) })
+	list, err := History(filepath.Dir(s.dir), s.workspace)
+	if err != nil || len(list) != 2 || list[0].Summary[0] != "modify edit" || list[1].Paths != 14 || list[1].Time.IsZero() {
+		t.Fatalf("the history is %+v (%v)", list, err)
+	}
+	for _, want := range []Tree{newTree, oldTree} {
+		_, err := s.undo()
+		Must(t, err)
+		want.Check(t, s.workspace)
+	}
 }
 
 func TestUnusableStorage(t *testing.T) {
@@ -103,7 +129,7 @@ func TestUnusableStorage(t *testing.T) {
 		{oldContent, "", "is damaged"},
 	} {
 		s := withSample(t)
-		Tree{test.file: test.content}.Write(t, s.last)
+		Tree{test.file: test.content}.Write(t, filepath.Join(s.dir, s.key+lastSuffix))
 		_, err := s.undo()
 		wantError(t, err, test.want)
 		newTree.Check(t, s.workspace)

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"errors"
+	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -41,3 +42,12 @@ func adopt(source string, dir nofollow.Dir, base string) error {
 	}
 	return unix.Linkat(unix.AT_FDCWD, source, int(folder.Fd()), base, 0)
 }
+
+// flushableDevice returns the device that holds file, if flushDevice works here.
+func flushableDevice(file *os.File) (uint64, bool) {
+	var stat unix.Stat_t
+	err := unix.Fstat(int(file.Fd()), &stat)
+	return stat.Dev, err == nil
+}
+
+func flushDevice(file *os.File) error { return unix.Syncfs(int(file.Fd())) }
