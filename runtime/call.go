@@ -44,6 +44,8 @@ type Call struct {
 	// CommandReads are further host folders that native commands may read.
 	CommandReads []string
 	Supervisor   Supervisor
+	// Author is what History says of the call's changes.
+	Author Author
 }
 
 type (
@@ -57,6 +59,8 @@ type (
 	Question = call.Question
 	// A Change is one staged change to a file or folder.
 	Change = call.Change
+	// An Item is a Change, or many, as a person is shown them.
+	Item = call.Item
 	// An Action is what a Change does.
 	Action = call.Action
 	// An Event is a thing that happened in a call, or was stopped.

@@ -83,7 +83,7 @@ func (r *Runtime) run(ctx context.Context, c Call) (exit int, err error) {
 	if err != nil || len(changes) == 0 {
 		return 0, err
 	}
-	return 0, journal.Commit(ctx, journal.Options{StateDir: r.options.StateDir, Rights: c.Rights, Supervisor: monitor}, changes)
+	return 0, journal.Commit(ctx, journal.Options{StateDir: r.options.StateDir, Author: c.Author, Rights: c.Rights, Supervisor: monitor}, changes)
 }
 
 func runRequest(c Call) (wire.Frame, error) {

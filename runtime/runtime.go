@@ -18,7 +18,6 @@ import (
 
 	"cordon/runtime/internal/cache"
 	"cordon/runtime/internal/command"
-	"cordon/runtime/internal/journal"
 	"cordon/runtime/internal/pool"
 	"cordon/runtime/internal/process"
 	"cordon/runtime/internal/worker"
@@ -123,12 +122,6 @@ func (r *Runtime) Close() error {
 		return err
 	}
 	return errors.Join(err, r.cache.Close())
-}
-
-// Undo reverts the last changes that were applied to workspace, and returns
-// what it did. It refuses to overwrite later edits.
-func (r *Runtime) Undo(workspace string) ([]Change, error) {
-	return journal.Undo(r.options.StateDir, workspace)
 }
 
 var workerWalls = [...]string{"landlock", "seccomp", "rlimits"}

@@ -48,21 +48,33 @@ type Consent struct {
 // Obtain finds consent in the cheapest place that may give it. The error is a
 // *runtime.DeniedError if the answer is no, or nobody can give one.
 func (c *Consent) Obtain(ctx context.Context, r *Request) (Answer, error) {
+	answer, given := c.given(r)
+	if !given {
+		return c.askPerson(ctx, r)
+	}
+	if r.Warning != "" {
+		c.Warn(r.Warning)
+	}
+	return answer, nil
+}
+
+// given finds a yes for which nobody has to be asked.
+func (c *Consent) given(r *Request) (Answer, bool) {
 	switch {
 	case r.everyTime:
 	case r.Kind == rights.HTTP && c.call.covers(r.keys):
-		return NotNeeded, nil
+		return NotNeeded, true
 	case c.Conversation.covers(r.keys):
-		return ForConversation, nil
+		return ForConversation, true
 	case len(r.needsPerson) > 0:
 	case !r.asked:
-		return NotNeeded, nil
+		return NotNeeded, true
 	case r.saved || c.Saved.covers(r.keys):
-		return ForAlways, nil
+		return ForAlways, true
 	case c.Yes:
-		return ByFlag, nil
+		return ByFlag, true
 	}
-	return c.askPerson(ctx, r)
+	return NotNeeded, false
 }
 
 func (c *Consent) askPerson(ctx context.Context, r *Request) (Answer, error) {

@@ -55,14 +55,18 @@ func (r *Request) describeChanges(cfg *config.Config) {
 		r.addKey(change.Path)
 		r.rule.Write = append(r.rule.Write, change.Path)
 		r.saved = r.saved && cfg.ApprovedWrite(r.skill, change.Path)
-		name := change.Path
-		if change.Folder {
-			name += "/"
+	}
+	for _, item := range r.Summary {
+		r.detail = append(r.detail, item.Text)
+		for _, note := range item.Notes {
+			r.detail = append(r.detail, "    "+note)
 		}
-		r.detail = append(r.detail, string(change.Action)+" "+name)
-		if change.Diff != "" {
-			diff.WriteString(strings.TrimSuffix(change.Diff, "\n") + "\n")
+		if item.Diff != "" {
+			diff.WriteString(strings.TrimSuffix(item.Diff, "\n") + "\n")
 		}
+	}
+	if r.Warning != "" {
+		r.notes = append(r.notes, r.Warning)
 	}
 	r.Target = Summary(r.rule.Write, 0)
 	r.action, r.diff = "change "+r.Target, diff.String()

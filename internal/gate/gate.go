@@ -137,6 +137,7 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr,
 		SkillDir: skill.Dir, Rights: g.catalog.Grants.Rights(skill, request.Arguments.TypedPaths), Limits: g.limits(skill),
 		Env: os.Environ(), Secrets: map[string]string{}, Supervisor: s,
+		Author: runtime.Author{Who: askerNames[request.Asker], What: skill.Name},
 	}
 	if request.Arguments.Stdin != "" {
 		call.Stdin = strings.NewReader(request.Arguments.Stdin)
@@ -154,20 +155,6 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 
 func (g *Gate) limits(skill *registry.Skill) runtime.Limits {
 	return runtime.Limits(g.catalog.Config.Limits(skill.Name))
-}
-
-// Undo reverts the last change that was applied to the workspace.
-func (g *Gate) Undo() ([]runtime.Change, error) {
-	changes, err := g.runtime.Undo(g.catalog.Config.Workspace)
-	if err != nil {
-		return nil, err
-	}
-	record := audit.Record{Kind: audit.Undo, Asker: audit.Person}
-	for _, change := range changes {
-		record.Written = append(record.Written, change.Path)
-	}
-	g.Log(record)
-	return changes, nil
 }
 
 // Log adds a record to the audit log. The thing has happened by then, so a

@@ -149,18 +149,6 @@ func (in *input) again(ctx context.Context) error {
 	return in.dispatch(ctx, line)
 }
 
-func (in *input) undo() error {
-	changes, err := in.Gate.Undo()
-	if err != nil {
-		return err
-	}
-	var lines []string
-	for _, change := range changes {
-		lines = append(lines, "Reverted "+printable.Line(change.Path))
-	}
-	return in.print(strings.Join(lines, "\n"))
-}
-
 func (in *input) reload(ctx context.Context) error {
 	c, err := in.Reload(ctx)
 	if err != nil {

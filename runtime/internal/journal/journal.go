@@ -119,7 +119,7 @@ type ConflictError struct {
 
 func (e *ConflictError) Error() string {
 	if e.undo {
-		return fmt.Sprintf("conflict: %s was changed afterwards, and undoing would lose that; put it back or move it away first", e.Path)
+		return fmt.Sprintf("conflict: %s was changed afterwards, and undoing would lose that; put it back or move it away first, or pass over this change with `cordon undo --forget`", e.Path)
 	}
 	return fmt.Sprintf("conflict: %s was changed by someone else in the meantime, and their version is kept; run the skill again", e.Path)
 }

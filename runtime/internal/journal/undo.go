@@ -38,7 +38,7 @@ func (s *store) undo() (done []call.Change, err error) {
 			return err
 		}
 		if last.TooLarge {
-			return fmt.Errorf("the last change cannot be undone: it replaced more than %s, so no copy was kept", humanize.IBytes(maxUndoBytes))
+			return fmt.Errorf("the last change cannot be undone: it replaced more than %s, so no copy was kept; `cordon undo --forget` leaves it in place and opens the way to earlier ones", humanize.IBytes(maxUndoBytes))
 		}
 		r, err := s.reverse(last, &savedContent{path: filepath.Join(dir, oldContent)})
 		if err != nil {
