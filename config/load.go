@@ -148,6 +148,7 @@ func loadAll(opts Options, workspace, projectFile, projectText string) *loader {
 	if projectFile != "" {
 		l.apply(projectFile, projectText, fileName, l.layer)
 	}
+	l.lapseDefaults()
 	system := cmp.Or(opts.SystemPolicy, "/etc/cordon/policy.hcl")
 	if exists(system) {
 		l.read(system, "a policy", l.policy)

@@ -54,6 +54,8 @@ var ordinaryRequests = map[string][]string{
 	"file.search":    {"search for deprecated in the codebase", "grep for panic", "find all occurrences of localhost", "which files mention the old API", "搜索所有的 TODO", "在代码里查找 timeout", "哪里用到了这个变量"},
 	"file.write":     {"create a file called hello.txt", "write these notes to ideas.md", "save the result to out.txt", "创建一个 README 文件", "把这段话保存到 notes.txt", "写一个新文件"},
 	"file.edit":      {"replace foo with bar in main.go", "edit the Makefile", "change the timeout to 30 in settings.py", "apply this patch", "fix the spelling mistake in the docs", "把 8080 改成 9090", "修改配置里的端口", "替换文件中的版本号"},
+	"file.remove":    {"delete old.log", "remove the file notes.txt", "删除 a.txt"},
+	"file.move":      {"rename a.txt to b.txt", "move main.go into cmd", "把 a.txt 重命名为 b.txt"},
 	"file.diff":      {"compare old.txt and new.txt", "diff a.go b.go", "how do these two configs differ?", "show the differences between v1.json and v2.json", "比较这两个文件", "a.txt 和 b.txt 有什么区别"},
 	"code.outline":   {"outline server.go", "what functions are defined in utils.py?", "show the classes and methods in this source file", "给我这个文件的大纲", "main.go 里有哪些函数"},
 	"proc.run":       {"run go vet", "execute npm install", "run the unit tests please", "compile the project", "run git status", "运行测试", "执行 make build", "编译一下项目"},

@@ -26,7 +26,7 @@ func TestEverySkillIsComplete(t *testing.T) {
 		}
 		modules[manifest.Module] = true
 	}
-	if len(Skills()) != 14 {
+	if len(Skills()) != 16 {
 		t.Errorf("got %d skills", len(Skills()))
 	}
 	for file := range modules {

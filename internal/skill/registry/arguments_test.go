@@ -152,10 +152,48 @@ func TestBindJSONAgreesWithTheSchema(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := skill.BindJSON(encode(object), place.Workspace)
-		if invalid := resolved.Validate(instance); (invalid == nil) != (err == nil) {
+		if invalid := resolved.Validate(instance); invalid == nil && err != nil {
 			t.Fatalf("%s: the schema says %v, BindJSON says %v", encode(object), invalid, err)
 		}
 	})
+}
+
+func TestBindJSONTakesWhatHasOneMeaning(t *testing.T) {
+	skill := sample("")
+	bind := func(fields string) (Arguments, error) {
+		return skill.BindJSON(json.RawMessage("{"+fields+"}"), place.Workspace)
+	}
+	for loose, strict := range map[string]string{
+		`"text":"a","max_count":"6"`:    `"text":"a","max_count":6`,
+		`"text":"a","max-count":6.0`:    `"text":"a","max_count":6`,
+		`"text":"a","all":"true"`:       `"text":"a","all":true`,
+		`"text":"a","tags":"*.go"`:      `"text":"a","tags":["*.go"]`,
+		`"text":"a","tags":"[\"x y\"]"`: `"text":"a","tags":["x y"]`,
+		`"text":"a","tags":[1]`:         `"text":"a","tags":["1"]`,
+		`"text":"a","to":"","all":""`:   `"text":"a"`,
+		`"text":9000`:                   `"text":"9000"`,
+		`"text":[{"old":"a"}]`:          `"text":"[{\"old\":\"a\"}]"`,
+	} {
+		got, err := bind(loose)
+		if want, _ := bind(strict); err != nil || !slices.Equal(got.Words, want.Words) {
+			t.Errorf("%s: got %q, %v; want %q", loose, got.Words, err, want.Words)
+		}
+	}
+	for _, unclear := range []string{`"max_count":1.5`, `"max_count":"six"`, `"all":"maybe"`, `"tags":"x y"`, `"tags":[null]`, `"path":{}`, `"path":["a"]`, `"to":"xml"`, `"other":1`} {
+		if got, err := bind(`"text":"a",` + unclear); err == nil {
+			t.Errorf("%s: got %q", unclear, got.Words)
+		}
+	}
+}
+
+func TestACommandAsOneStringIsSplitUnlessItNeedsAShell(t *testing.T) {
+	skill := sample("request {\n exec \"**\" {}\n}")
+	if args, err := skill.BindJSON(json.RawMessage(`{"text":"a","tags":"git commit -m 'a b'"}`), place.Workspace); err != nil || !strings.Contains(args.Words[0], `["git","commit","-m","a b"]`) {
+		t.Errorf("got %q, %v", args.Words, err)
+	}
+	if _, err := skill.BindJSON(json.RawMessage(`{"text":"a","tags":"ls | wc"}`), place.Workspace); err == nil || !strings.Contains(err.Error(), `["sh","-c","ls | wc"]`) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestASkillWithoutParamsGetsWords(t *testing.T) {

@@ -2,10 +2,6 @@ package registry
 
 import (
 	"encoding/json"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"cordon/config"
 )
@@ -74,55 +70,4 @@ func (s *Skill) BindJSON(object json.RawMessage, workspace string) (Arguments, e
 		return Arguments{}, s.misuse(err, "Nothing was run. Call again with arguments that match the schema.")
 	}
 	return args, nil
-}
-
-func (b *binder) takeJSON(object json.RawMessage) error {
-	var given map[string]json.RawMessage
-	if len(object) > 0 && json.Unmarshal(object, &given) != nil {
-		return fmt.Errorf("the arguments must be one JSON object")
-	}
-	var names []string
-	for _, p := range b.skill.toolParams() {
-		names = append(names, p.Name)
-		if value := given[p.Name]; value != nil && string(value) != "null" {
-			if err := b.setJSON(p, value); err != nil {
-				return err
-			}
-		}
-		delete(given, p.Name)
-	}
-	if unknown := slices.Sorted(maps.Keys(given)); len(unknown) > 0 {
-		return fmt.Errorf("there is no parameter %q; the parameters are %s", unknown[0], strings.Join(names, ", "))
-	}
-	return nil
-}
-
-func (b *binder) setJSON(p config.Param, value json.RawMessage) error {
-	var texts []string
-	var err error
-	switch p.Type {
-	case "int":
-		err = json.Unmarshal(value, new(int64))
-		b.values[p.Name] = value
-	case "bool":
-		err = json.Unmarshal(value, new(bool))
-		b.values[p.Name] = value
-	case "list":
-		err = json.Unmarshal(value, &texts)
-		b.values[p.Name] = json.RawMessage("[]")
-	default:
-		texts = []string{""}
-		err = json.Unmarshal(value, &texts[0])
-	}
-	if err != nil && p.Type == "list" {
-		return fmt.Errorf("%s must be a JSON array of strings", p.Name)
-	} else if err != nil {
-		return fmt.Errorf("%s must be a JSON %s", p.Name, schemaTypes[p.Type])
-	}
-	for _, text := range texts {
-		if err := b.setText(p, text, false); err != nil {
-			return err
-		}
-	}
-	return nil
 }

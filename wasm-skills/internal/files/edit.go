@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,8 +22,9 @@ const (
 type EditParams struct {
 	Path string `json:"path"`
 	replacement
-	Edits string `json:"edits"`
-	Diff  string `json:"diff"`
+	Edits    string `json:"edits"`
+	Diff     string `json:"diff"`
+	Encoding string `json:"encoding"`
 }
 
 type replacement struct {
@@ -41,21 +43,14 @@ func Edit(c *sdk.Call, p EditParams) error {
 	if err != nil {
 		return err
 	}
-	if skillio.IsBinary(data) {
-		return fmt.Errorf("%s is binary or UTF-16; only text in UTF-8 or the like can be edited", p.Path)
-	}
-	before, hasMark := strings.CutPrefix(string(data), byteOrderMark)
-	after, summary, err := change(before)
+	after, summary, err := editIn(p.Encoding, data, change)
 	if err != nil {
 		return fmt.Errorf("%s is unchanged: %w", p.Path, err)
 	}
-	if after == before {
+	if bytes.Equal(after, data) {
 		c.Notef("%s stays as it was: the new text equals the old, line ends aside", p.Path)
 	}
-	if hasMark {
-		after = byteOrderMark + after
-	}
-	if err := os.WriteFile(p.Path, []byte(after), 0o666); err != nil {
+	if err := os.WriteFile(p.Path, after, 0o666); err != nil {
 		return skillio.Explain(p.Path, err)
 	}
 	fmt.Fprintf(c.Stdout, "%s: %s\n", p.Path, summary)
@@ -85,6 +80,9 @@ func chooseChange(c *sdk.Call, p EditParams) (change, error) {
 	}
 	if p.Diff != "" {
 		return patch(source)
+	}
+	if strings.HasPrefix(source, "{") { // one edit, without the list around it
+		source = "[" + source + "]"
 	}
 	var edits []replacement
 	if err := json.Unmarshal([]byte(source), &edits); err != nil || len(edits) == 0 {
@@ -123,7 +121,7 @@ func replaceEach(edits []replacement) (change, error) {
 }
 
 // replace matches with CRLF and LF alike, leaves every other byte as it was,
-// and gives new lines the end of the line where the match starts.
+// and gives new lines the ends of those that they replace.
 func replace(text string, edit replacement) (string, int, error) {
 	plain := toLF(text)
 	old := toLF(strings.TrimPrefix(edit.Old, byteOrderMark))
@@ -149,12 +147,21 @@ func replace(text string, edit replacement) (string, int, error) {
 				lineEnd, crlf = position+i, endsInCRLF(rest)
 			}
 		}
-		if crlf {
+		plain = plain[at+len(old):]
+		size := lengthWithCR(rest, len(old))
+		switch spansLines := strings.Contains(old, "\n"); {
+		case spansLines && old[0] != '\n' && strings.HasPrefix(plain, "\n"): // the last line's end is its own too
+			size = lengthWithCR(rest, len(old)+1)
+			plain = plain[1:]
+			out.WriteString(withEndsOf(rest[:size], withLF+"\n"))
+		case spansLines:
+			out.WriteString(withEndsOf(rest[:size], withLF))
+		case crlf:
 			out.WriteString(withCRLF)
-		} else {
+		default:
 			out.WriteString(withLF)
 		}
-		rest, plain = rest[lengthWithCR(rest, len(old)):], plain[at+len(old):]
+		rest = rest[size:]
 	}
 }
 
@@ -171,24 +178,4 @@ func checkMatch(text, old string, all bool) error {
 			max(2, strings.Count(text, old)), 1+strings.Count(text[:first], "\n"), 1+strings.Count(text[:last], "\n"))
 	}
 	return nil
-}
-
-func toLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
-
-// endsInCRLF reports how the first line of text ends.
-func endsInCRLF(text string) bool {
-	i := strings.IndexByte(text, '\n')
-	return i > 0 && text[i-1] == '\r'
-}
-
-// lengthWithCR returns how many bytes of text give the first n bytes of toLF(text).
-func lengthWithCR(text string, n int) int {
-	i := 0
-	for ; n > 0; n-- {
-		if text[i] == '\r' && i+1 < len(text) && text[i+1] == '\n' {
-			i++
-		}
-		i++
-	}
-	return i
 }

@@ -3,6 +3,7 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -16,50 +17,86 @@ import (
 )
 
 const (
-	firstPart = 16 << 10        // of a file that is then streamed: enough to tell whether it is binary
-	noLimit   = math.MaxInt - 1 // one more byte is read, to see whether anything follows
+	firstPart    = 16 << 10 // of a file that is then streamed: enough to tell whether it is binary
+	usualLimit   = 1 << 20
+	pictureLimit = 3_750_000       // the largest that models take; part of one is of no use
+	noLimit      = math.MaxInt - 1 // one more byte is read, to see whether anything follows
 )
 
 // ReadParams are the params of file.read.
 type ReadParams struct {
-	Path    string `json:"path"`
-	Lines   string `json:"lines"`
-	Numbers bool   `json:"numbers"`
-	skillio.Page
+	Path     string `json:"path"`
+	Lines    string `json:"lines"`
+	Numbers  bool   `json:"numbers"`
+	Encoding string `json:"encoding"`
+	Offset   int64  `json:"offset"`
+	Limit    *int   `json:"limit"`
 }
 
 // Read is file.read. It holds one page at most, however large the file is.
 func Read(c *sdk.Call, p ReadParams) error {
-	if err := p.Check(); err != nil {
+	page := skillio.Page{Offset: p.Offset, Limit: *cmp.Or(p.Limit, new(usualLimit))}
+	if err := page.Check(); err != nil {
 		return err
 	}
-	input, err := skillio.Open(c, p.Path)
+	file, err := skillio.Open(c, p.Path)
 	if err != nil {
 		return err
 	}
-	defer input.Close()
-	if p.Lines != "" || p.Numbers {
-		return readLines(c, input, p)
+	defer file.Close()
+	var input io.Reader = file
+	if p.Encoding != "" {
+		named, err := namedEncoding(p.Encoding)
+		if err != nil {
+			return err
+		}
+		input = named.NewDecoder().Reader(file)
 	}
+	if p.Lines != "" || p.Numbers {
+		return readLines(c, input, p, page.Limit)
+	}
+	return readPage(c, input, p, page)
+}
 
+func readPage(c *sdk.Call, input io.Reader, p ReadParams, page skillio.Page) error {
 	if err := skip(input, p.Offset); err != nil {
 		return skillio.Explain(p.Path, err)
 	}
-	data, err := io.ReadAll(io.LimitReader(input, int64(min(cmp.Or(p.Limit, firstPart), noLimit))+1))
+	data, err := io.ReadAll(io.LimitReader(input, int64(min(cmp.Or(page.Limit, firstPart), noLimit))+1))
 	if err != nil {
 		return skillio.Explain(p.Path, err)
 	}
 	if len(data) == 0 && p.Path == "" && p.Offset == 0 {
 		return skillio.ErrNoInput()
 	}
-	if skillio.IsBinary(data) {
-		c.Notef("%s is binary or UTF-16; its bytes follow unchanged", skillio.Name(p.Path))
+	switch name := skillio.Name(p.Path); {
+	case isPicture(data) && p.Limit == nil && p.Offset == 0:
+		rest, err := io.ReadAll(io.LimitReader(input, int64(pictureLimit+1-len(data))))
+		if err != nil {
+			return skillio.Explain(p.Path, err)
+		}
+		if data = append(data, rest...); len(data) <= pictureLimit {
+			page.Limit = pictureLimit
+		} else {
+			c.Notef("%s is a picture of more than the %d bytes that a model takes; make a smaller copy", name, pictureLimit)
+		}
+	case bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")):
+		c.Notef("%s is UTF-16; --lines reads it as text", name)
+	case skillio.IsBinary(data) && !isPicture(data):
+		c.Notef("%s is binary", name)
 	}
-	if err := p.PrintRest(c, data); err != nil || p.Limit > 0 {
+	if err := page.PrintRest(c, data); err != nil || page.Limit > 0 {
 		return err
 	}
 	_, err = io.Copy(c.Stdout, input)
 	return err
+}
+
+func isPicture(data []byte) bool {
+	at := func(offset int, signature string) bool {
+		return bytes.HasPrefix(data[min(offset, len(data)):], []byte(signature))
+	}
+	return skillio.IsBinary(data) && (at(0, "\x89PNG") || at(0, "\xff\xd8\xff") || at(0, "GIF8") || at(0, "RIFF") && at(8, "WEBP"))
 }
 
 func skip(input io.Reader, n int64) error {
@@ -74,7 +111,7 @@ func skip(input io.Reader, n int64) error {
 	return err
 }
 
-func readLines(c *sdk.Call, input io.Reader, p ReadParams) error {
+func readLines(c *sdk.Call, input io.Reader, p ReadParams, limit int) error {
 	if p.Offset != 0 {
 		return sdk.Usagef("--offset counts bytes; with --lines or --numbers, start at a line: --lines 100-")
 	}
@@ -86,7 +123,7 @@ func readLines(c *sdk.Call, input io.Reader, p ReadParams) error {
 	if err != nil {
 		return err
 	}
-	room := min(cmp.Or(p.Limit, noLimit), noLimit)
+	room := min(cmp.Or(limit, noLimit), noLimit)
 	var line []byte
 	for number := 1; number <= last; number++ {
 		line, err = nextLine(text, line[:0], room+1)

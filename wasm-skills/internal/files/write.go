@@ -25,20 +25,24 @@ func Write(c *sdk.Call, p WriteParams) error {
 	if err != nil {
 		return err
 	}
-	// The folders are made only when missing: a grant for one file need not
-	// cover the folder that holds it.
-	err = os.WriteFile(p.Path, content, 0o666)
-	if os.IsNotExist(err) {
-		if err = os.MkdirAll(filepath.Dir(p.Path), 0o777); err == nil {
-			err = os.WriteFile(p.Path, content, 0o666)
-		}
-	}
-	if err != nil {
+	if err := withFolders(p.Path, func() error { return os.WriteFile(p.Path, content, 0o666) }); err != nil {
 		return skillio.Explain(p.Path, err)
 	}
 	// Not "wrote": the change may yet be refused.
 	fmt.Fprintf(c.Stdout, "%s: %s\n", p.Path, skillio.Count(len(content), "byte"))
 	return nil
+}
+
+// withFolders makes the folders above path only if create misses them: a grant for one file need
+// not cover the folder that holds it.
+func withFolders(path string, create func() error) error {
+	if err := create(); !os.IsNotExist(err) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return create()
 }
 
 func contentToWrite(c *sdk.Call, p WriteParams) ([]byte, error) {

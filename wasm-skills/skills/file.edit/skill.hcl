@@ -37,6 +37,13 @@ param "diff" {
   positional  = false
 }
 
+param "encoding" {
+  type        = "string"
+  description = "Only if not UTF-8, such as windows-1252"
+  required    = false
+  positional  = false
+}
+
 request {
   write = ["**"]
 }

@@ -28,8 +28,15 @@ param "offset" {
 
 param "limit" {
   type        = "int"
-  description = "Most bytes to print"
-  default     = 1048576
+  description = "Most bytes to print (1 MiB if left out)"
+  required    = false
+  positional  = false
+}
+
+param "encoding" {
+  type        = "string"
+  description = "Only if not UTF-8, such as windows-1252"
+  required    = false
   positional  = false
 }
 

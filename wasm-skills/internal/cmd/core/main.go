@@ -15,6 +15,8 @@ func init() {
 		"file.search": sdk.Typed(files.Search),
 		"file.write":  sdk.Typed(files.Write),
 		"file.edit":   sdk.Typed(files.Edit),
+		"file.remove": sdk.Typed(files.Remove),
+		"file.move":   sdk.Typed(files.Move),
 		"file.diff":   sdk.Typed(files.Diff),
 		"proc.run":    sdk.Typed(process.Run),
 		"proc.jobs":   sdk.Typed(process.Jobs),
