@@ -34,6 +34,7 @@ type execRules struct {
 }
 
 func (r *Rights) command(line string, rules execRules) *Command {
+	r, rules = r.forCommand(rules)
 	c := &Command{skill: r, rules: &rules}
 	c.Files = c.files()
 	c.Network = c.DecideNetwork().Allowed

@@ -30,6 +30,8 @@ type Decision struct {
 	// Rule and Origin are the deciding pattern and where it was written.
 	// Either may be empty.
 	Rule, Origin string
+	// Tool is set if Skill acts through another skill: see [Decision.Through].
+	Tool string
 	// Exec is the pattern of the grant's exec rule, if the question was a command's.
 	Exec string
 }
@@ -64,9 +66,13 @@ func (d Decision) String() string {
 	case Listen:
 		verb = "listen on port"
 	}
-	text := fmt.Sprintf("%s may %s %s", d.Skill, verb, d.Target)
+	who := d.Skill
+	if d.Tool != "" {
+		who += " through " + d.Tool
+	}
+	text := fmt.Sprintf("%s may %s %s", who, verb, d.Target)
 	if !d.Allowed {
-		text = fmt.Sprintf("%s may not %s %s: %s", d.Skill, verb, d.Target, d.Cause)
+		text = fmt.Sprintf("%s may not %s %s: %s", who, verb, d.Target, d.Cause)
 	}
 	switch {
 	case d.Rule != "" && d.Origin != "":

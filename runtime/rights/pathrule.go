@@ -190,7 +190,7 @@ func (r *Rights) compileAccess(workspace string, kind Kind) access {
 	}
 	a := access{granted: allows(r.Grant), typed: allows(Grant{Read: trees(r.TypedRead), Write: trees(r.TypedWrite)})}
 	for _, pp := range a.granted {
-		if len(pp.glob.literalPrefix()) == len(pp.glob) {
+		if len(pp.glob.literalPrefix()) == len(pp.glob) && r.toolsName(workspace, kind, pp) {
 			a.literal = append(a.literal, pp)
 		}
 	}

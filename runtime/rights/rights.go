@@ -102,6 +102,9 @@ type Ceiling struct {
 	// ConfinedOnly forbids commands that cannot be confined.
 	ConfinedOnly bool
 	Origin       string
+
+	// ofTool marks a ToolCeiling.
+	ofTool bool
 }
 
 func (c Ceiling) restricts(kind Kind) bool { return slices.Contains(c.Restricts, kind) }
