@@ -106,6 +106,9 @@ func toolCall(tool, arguments string) *mcp.CallToolParams {
 
 func resultText(result *mcp.CallToolResult) (text string) {
 	for _, content := range result.Content {
+		if image, ok := content.(*mcp.ImageContent); ok {
+			return fmt.Sprintf("%s of %d bytes", image.MIMEType, len(image.Data))
+		}
 		text += content.(*mcp.TextContent).Text
 	}
 	return text
