@@ -71,7 +71,11 @@ func (l *loader) checkCeilings() {
 		}
 	}
 	for name, m := range c.Models {
-		report(key{"model", name}, c.checkModel(m.ID, m.BaseURL))
+		err := c.checkModel(m.ID, m.BaseURL)
+		if err != nil && l.turnOffModel(name, err) {
+			continue
+		}
+		report(key{"model", name}, err)
 	}
 	if e := c.Embedding; e != nil {
 		report(key{"embedding", ""}, c.checkModel(e.ID, e.BaseURL))

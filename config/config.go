@@ -51,14 +51,19 @@ type Config struct {
 	SaveConversations bool
 	// KeepConversations is how many are kept for a workspace, or 0 for all.
 	KeepConversations int
+	// SavingForbidden is set if it is a policy that turned SaveConversations off.
+	SavingForbidden bool
+	// AuditCopies are those that the policies ask for.
+	AuditCopies []AuditCopy
 	// Ceilings are those of the policies.
 	Ceilings []Ceiling
 
-	opts      Options
-	origins   map[string]string
-	hiddenEnv []string
-	protected []rights.PathRule
-	trusted   trust.Snapshot
+	opts        Options
+	origins     map[string]string
+	policyModel string
+	hiddenEnv   []string
+	protected   []rights.PathRule
+	trusted     trust.Snapshot
 }
 
 // Origin says where "save_conversations", or a folder of SkillDirs or
@@ -94,7 +99,7 @@ type Agent struct {
 }
 
 // DefaultModel returns the model of agent "default", or else the only model,
-// or else the one called "main".
+// or else the one called "main", or else the first that a policy supplies.
 func (c *Config) DefaultModel() (Model, bool) {
 	if m, ok := c.Models[c.Agents["default"].Model]; ok {
 		return m, true
@@ -104,7 +109,10 @@ func (c *Config) DefaultModel() (Model, bool) {
 			return m, true
 		}
 	}
-	m, ok := c.Models["main"]
+	if m, ok := c.Models["main"]; ok {
+		return m, true
+	}
+	m, ok := c.Models[c.policyModel]
 	return m, ok
 }
 

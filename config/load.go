@@ -104,11 +104,12 @@ type loader struct {
 	unread   bool // some file did not parse, so what is missing may be in it
 
 	// local lists the skills and skill folders that the layers name.
-	local      []string
-	ranges     map[key]hcl.Range // of the values in effect, for check
-	locked     map[string]hcl.Range
-	testIndex  map[string]int
-	secretUses []use
+	local        []string
+	ranges       map[key]hcl.Range // of the values in effect, for check
+	locked       map[string]hcl.Range
+	policyModels map[string]hcl.Range
+	testIndex    map[string]int
+	secretUses   []use
 }
 
 type key struct{ kind, name string }
@@ -121,6 +122,7 @@ type use struct {
 func newLoader(workspace, home string) *loader {
 	return &loader{
 		home: home, ranges: map[key]hcl.Range{}, locked: map[string]hcl.Range{}, testIndex: map[string]int{},
+		policyModels: map[string]hcl.Range{},
 		cfg: &Config{
 			Workspace: workspace, SaveConversations: true, origins: map[string]string{},
 			Models: map[string]Model{}, Agents: map[string]Agent{}, Secrets: map[string]Secret{},

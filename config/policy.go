@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
@@ -13,7 +14,50 @@ import (
 func (l *loader) policy(b *block) {
 	l.inPolicy = true
 	b.one("ceiling", l.ceiling)
+	b.each("model", l.suppliedModel)
+	b.one("audit", l.audit)
+	if !b.boolean("save_conversations", true) { // true leaves the choice to the layers
+		l.cfg.SaveConversations, l.cfg.SavingForbidden = false, true
+		l.cfg.origins["save_conversations"] = origin(b.where("save_conversations"))
+	}
 	l.rules(b)
+}
+
+// suppliedModel takes its name from the layers. The first policy keeps it, as in claim.
+func (l *loader) suppliedModel(b *block) {
+	name := b.name()
+	earlier, taken := l.cfg.Models[name]
+	earlierAt := l.ranges[key{"model", name}]
+	l.model(b)
+	if holder, locked := l.policyModels[name]; locked {
+		l.cfg.Models[name], l.ranges[key{"model", name}] = earlier, earlierAt
+		l.warnLocked(name, b.at, holder)
+		return
+	}
+	if taken {
+		l.warnLocked(name, earlierAt, b.at)
+	}
+	l.policyModels[name] = b.at
+	l.cfg.policyModel = cmp.Or(l.cfg.policyModel, name)
+}
+
+// turnOffModel takes away a layer's model that a ceiling forbids, where a policy
+// supplies another, so that a new policy stops nobody's work. It reports whether it did.
+func (l *loader) turnOffModel(name string, why error) bool {
+	c := l.cfg
+	if _, supplied := l.policyModels[name]; supplied || c.policyModel == "" {
+		return false
+	}
+	delete(c.Models, name)
+	for _, agent := range c.Agents {
+		if agent.Model == name {
+			agent.Model = c.policyModel
+			c.Agents[agent.Name] = agent
+		}
+	}
+	c.Warnings = append(c.Warnings, l.Warning(l.ranges[key{"model", name}],
+		fmt.Sprintf("Model %q is off, and the policy's %q takes its place", name, c.policyModel), sentence(why)))
+	return true
 }
 
 func (l *loader) ceiling(b *block) {

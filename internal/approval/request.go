@@ -2,7 +2,6 @@ package approval
 
 import (
 	"fmt"
-	"net/url"
 	"strings"
 
 	"cordon/config"
@@ -15,18 +14,21 @@ type Request struct {
 	runtime.Question
 	skill string
 	// Target is for logs and denials, so it has no query string.
-	Target      string
-	action      string
-	detail      []string
-	diff        string
-	notes       []string
-	keys        []string // what an answer covers; all must be covered
-	rule        config.Approval
-	ruleText    string
-	asked       bool     // an ask list covers it
-	saved       bool     // agent.hcl holds an approval
-	needsPerson []string // why no flag or saved answer will do
-	everyTime   bool     // nor will an earlier answer
+	Target       string
+	host         string
+	action       string
+	detail       []string
+	diff         string
+	notes        []string
+	keys         []string // what an answer covers; all must be covered
+	rule         config.Approval
+	ruleText     string
+	asked        bool     // an ask list covers it
+	saved        bool     // agent.hcl holds an approval
+	needsPerson  []string // why no flag or saved answer will do
+	afterFlow    bool     // a flow rule is among the reasons
+	trustWouldDo bool     // the default one is the only reason
+	everyTime    bool     // nor will an earlier answer
 }
 
 // NewRequest describes what skill is about to do.
@@ -73,21 +75,6 @@ func (r *Request) describeChanges(cfg *config.Config) {
 	r.ruleText = "any change by " + r.skill + " to " + r.Target
 }
 
-func (r *Request) describeRequest(cfg *config.Config) {
-	u, err := url.Parse(r.URL)
-	if err != nil { // the runtime sends only what it has parsed
-		u, r.everyTime = &url.URL{}, true
-	}
-	origin := r.Method + " " + u.Scheme + "://" + u.Host
-	r.addKey(origin)
-	r.Target, r.action, r.detail = origin+u.EscapedPath(), "contact "+u.Host, []string{r.Method + " " + r.URL}
-	if r.BodySize > 0 {
-		r.notes = append(r.notes, fmt.Sprintf("It sends a body of %d bytes.", r.BodySize))
-	}
-	r.rule.HTTP, r.ruleText = []string{origin}, origin+" by "+r.skill
-	r.saved = cfg.ApprovedHTTP(r.skill, r.Method, r.URL)
-}
-
 func (r *Request) describeCommand(cfg *config.Config) {
 	r.Target = rights.CommandLine(r.Argv)
 	r.addKey(r.Target + "\x00" + r.Dir)
@@ -109,13 +96,6 @@ func (r *Request) describeCommand(cfg *config.Config) {
 	}
 }
 
-// AddFlow makes the question one that only a person can answer. An answer given
-// before the rule was set off does not cover it.
-func (r *Request) AddFlow(rule, reason string) {
-	r.needsPerson = append(r.needsPerson, reason)
-	r.keys = append(r.keys, fmt.Sprintf("%s after %q", r.keys[0], rule))
-}
-
 func (r *Request) offers() []Choice {
 	switch {
 	case r.everyTime:
@@ -133,6 +113,9 @@ func (r *Request) question(askedBy string) Question {
 	for _, reason := range r.needsPerson {
 		a.Notes = append(a.Notes, "Asked because "+reason+".")
 	}
+	if r.afterFlow {
+		a.Notes = append(a.Notes, r.wayOut())
+	}
 	a.Notes = append(a.Notes, r.notes...)
 	return a
 }
@@ -144,12 +127,24 @@ func (r *Request) Denial(cause, origin string) error {
 	}}
 }
 
+// unanswered is a denial, and an ErrNobodyToAsk too.
 func (r *Request) unanswered() error {
+	cause := fmt.Sprintf("it needs approval and there is nobody to ask; pass --yes, or set ask in the skill's grant to a list without %s", r.askedKinds())
 	if len(r.needsPerson) > 0 {
-		return r.Denial(strings.Join(r.needsPerson, "; ")+"; only a person can approve that, not --yes, and there is nobody to ask", "")
+		cause = strings.Join(r.needsPerson, "; ") + "; only a person can approve that, not --yes, and there is nobody to ask"
 	}
-	return r.Denial(fmt.Sprintf("it needs approval and there is nobody to ask; pass --yes, or set ask in the skill's grant to a list without %s", r.askedKinds()), "")
+	if r.Job && r.Kind == rights.HTTP {
+		cause += "; at a prompt, the question comes with the next call of " + r.skill
+	}
+	if r.trustWouldDo {
+		cause += "; trusted = true in an http block for " + r.host + " lifts that rule"
+	}
+	return unansweredError{r.Denial(cause, "")}
 }
+
+type unansweredError struct{ error }
+
+func (e unansweredError) Unwrap() []error { return []error{e.error, ErrNobodyToAsk} }
 
 // Summary names the first few of some things. more counts those not in the list.
 func Summary(things []string, more int) string {

@@ -37,15 +37,6 @@ func TestVersionOneSample(t *testing.T) {
 	if line != want {
 		t.Errorf("got  %s\nwant %s", line, want)
 	}
-	dir := t.TempDir()
-	for _, r := range all {
-		write(t, Open(dir), r)
-	}
-	got, _ := os.ReadFile(Path(dir))
-	sample, _ := os.ReadFile(Path("testdata/v1"))
-	if string(got) != strings.ReplaceAll(string(sample), "\r\n", "\n") {
-		t.Errorf("the format has changed:\n%s", got)
-	}
 }
 
 func TestFilter(t *testing.T) {
@@ -96,7 +87,7 @@ func TestTornLineHidesNothing(t *testing.T) {
 
 func TestNewerFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(Path(dir), []byte(`{"v":2,"exit":"new"}`+"\n"), 0o600); err != nil {
+	if err := os.WriteFile(Path(dir), []byte(`{"v":3,"exit":"new"}`+"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if _, _, err := Read(dir, Filter{}); err == nil || !strings.Contains(err.Error(), "upgrade Cordon") {
@@ -105,12 +96,12 @@ func TestNewerFormatIsRefused(t *testing.T) {
 }
 
 func TestRotationKeepsTheNewest(t *testing.T) {
-	log := &Log{dir: t.TempDir(), maxSize: 1000}
+	log := &Log{dir: t.TempDir(), maxSize: 4000}
 	for i := range 200 {
 		write(t, log, Record{Kind: Call, Exit: i})
 	}
 	got := read(t, log.dir, Filter{})
-	if len(got) < 30 || len(got) > 80 {
+	if len(got) < 40 || len(got) > 80 {
 		t.Fatalf("%d records are kept", len(got))
 	}
 	for i, r := range got {
@@ -125,7 +116,7 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 	var writers sync.WaitGroup
 	for w := range 8 {
 		writers.Go(func() {
-			log := &Log{dir: dir, maxSize: 20_000} // 800 records fill less than all the files
+			log := &Log{dir: dir, maxSize: 100_000} // 800 records fill less than all the files
 			for i := range 100 {
 				write(t, log, Record{Kind: Call, Exit: w*100 + i})
 			}
@@ -140,12 +131,15 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 	if len(exits) != 800 || len(slices.Compact(exits)) != 800 {
 		t.Errorf("%d records", len(exits))
 	}
+	if v, err := Verify(dir, ""); err != nil || !v.OK || v.Chained != 800 {
+		t.Errorf("got %+v, %v", v, err)
+	}
 }
 
 func TestRecordsAreBoundedAndHoldNoQueries(t *testing.T) {
 	const url = "https://ada:hunter2@example.com/a?token=hunter2#hunter2"
 	r := Record{Kind: Call, Skill: "\x1b[2J\n", Source: "git+" + url, Hosts: []string{url}, Commands: []string{"curl " + url + " -s"},
-		Denials: []Denial{{"http", "GET " + url, url}}, Approvals: []Approval{{"http", url, "no"}}, Written: []string{strings.Repeat("字", 9999)}}
+		Denials: []Denial{{"http", "GET " + url, url, url}}, Requests: []Request{{"GET", url, "", url}}, Approvals: []Approval{{"http", url, "no"}}, Written: []string{strings.Repeat("字", 9999)}}
 	for i := range 2000 {
 		r.Read = append(r.Read, fmt.Sprint(i/2))
 	}

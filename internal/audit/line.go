@@ -39,18 +39,12 @@ func (r Record) String() string {
 	add(list("wrote", r.Written, r.More.Written))
 	add(list("reached", r.Hosts, r.More.Hosts))
 	add(list("ran", r.Commands, r.More.Commands))
-	var approvals, denials []string
-	for _, a := range r.Approvals {
-		approvals = append(approvals, strings.TrimSpace(a.Kind+" "+a.Target)+" ("+a.Answer+")")
-	}
-	for _, d := range r.Denials {
-		denials = append(denials, d.Kind+" "+d.Target)
-	}
-	add(list("asked", approvals, r.More.Approvals))
-	add(list("DENIED", denials, r.More.Denials))
+	add(list("asked", texts(r.Approvals, Approval.text), r.More.Approvals))
+	add(list("DENIED", texts(r.Denials, func(d Denial) string { return d.Kind + " " + d.Target }), r.More.Denials))
 	if r.Limit != "" {
 		add("LIMIT " + r.Limit)
 	}
+	add(after("conversation ", r.Conversation))
 	return printable.Line(strings.Join(parts, "  "))
 }
 

@@ -1,15 +1,20 @@
 package audit
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
+
+	"cordon/config"
 )
 
 const (
@@ -20,11 +25,16 @@ const (
 // Log appends records. Any number of goroutines and processes may write at once.
 type Log struct {
 	dir     string
+	copies  []config.AuditCopy
 	maxSize int64
+	// writing spares the goroutines of one process from polling the lock file.
+	writing sync.Mutex
 }
 
 // Open returns the log under stateDir. It touches nothing until the first Write.
-func Open(stateDir string) *Log { return &Log{dir: stateDir, maxSize: maxFileSize} }
+func Open(stateDir string, copies ...config.AuditCopy) *Log {
+	return &Log{dir: stateDir, copies: copies, maxSize: maxFileSize}
+}
 
 // Path returns the file that receives new records.
 func Path(stateDir string) string { return generation(stateDir, 0) }
@@ -36,36 +46,84 @@ func generation(dir string, n int) string {
 	return filepath.Join(dir, fmt.Sprintf("audit.%d.jsonl", n))
 }
 
-// Write appends r. It does not wait for the disk: a record survives a kill
-// of the process, but perhaps not a loss of power.
+// ErrRequired is in the error of a Write that did not reach a copy that a policy requires.
+var ErrRequired = errors.New("a policy requires a copy of the audit log")
+
+// Write appends r to the log and to each copy, even if one of them fails. It does not
+// wait for the disk: a record survives a kill of the process, but perhaps not a loss of power.
 func (l *Log) Write(r Record) error {
-	line, err := json.Marshal(r.stored())
-	if err != nil {
-		return err
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	r = r.stored()
+	line, err := l.chain(r)
+	if line == nil {
+		line = encode(r)
 	}
-	size, err := l.append(append(line, '\n'))
+	for _, c := range l.copies {
+		var failure error
+		if c.File != "" {
+			failure = appendToCopy(c.File, line)
+		}
+		if c.Syslog != "" {
+			failure = errors.Join(failure, sendToSyslog(c.Syslog, r, line))
+		}
+		if failure != nil && c.Required {
+			failure = fmt.Errorf("%w: %w", ErrRequired, failure)
+		}
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("%w (%s)", failure, c.Origin))
+		}
+	}
+	return err
+}
+
+func encode(r Record) []byte {
+	object, _ := json.Marshal(r) // only a year past 9999 can fail
+	return seal(object)
+}
+
+// chain appends r after the newest record. The line is nil if that could not be found.
+func (l *Log) chain(r Record) (line []byte, err error) {
+	unlock, err := lock(l.dir)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(l.dir, 0o700) == nil {
+		unlock, err = lock(l.dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	r.Previous, err = lastHash(l.dir)
+	if err != nil {
+		return nil, err
+	}
+	line = encode(r)
+	size, err := l.append(line)
 	if err == nil && size >= l.maxSize {
-		err = l.rotate()
+		l.rotate()
 	}
-	if err != nil {
-		return fmt.Errorf("writing the audit log: %w", err)
+	return line, err
+}
+
+func lockPath(dir string) string { return filepath.Join(dir, "audit.lock") }
+
+// lock makes processes take turns. It gives up in the end, as the holder may be suspended.
+func lock(dir string) (unlock func(), err error) {
+	const patience = 10 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	file := flock.New(lockPath(dir), flock.SetPermissions(0o600))
+	locked, err := file.TryLockContext(ctx, time.Millisecond)
+	if !locked {
+		return nil, fmt.Errorf("cannot lock %s: %w", file.Path(), err)
 	}
-	return nil
+	return func() { _ = file.Close() }, nil
 }
 
 // append adds line with a single write, which the system does not interleave
 // with others. The file is opened each time because another process may have rotated it.
 func (l *Log) append(line []byte) (size int64, err error) {
-	open := func() (*os.File, error) {
-		// O_NONBLOCK means nothing to a file, but spares package os four system calls.
-		return os.OpenFile(Path(l.dir), os.O_RDWR|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
-	}
-	f, err := open()
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(l.dir, 0o700); err == nil {
-			f, err = open()
-		}
-	}
+	// O_NONBLOCK means nothing to a file, but spares package os four system calls.
+	f, err := os.OpenFile(Path(l.dir), os.O_RDWR|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
 		return 0, err
 	}
@@ -82,15 +140,7 @@ func (l *Log) append(line []byte) (size int64, err error) {
 	return info.Size() + int64(n), err
 }
 
-func (l *Log) rotate() error {
-	lock := flock.New(filepath.Join(l.dir, "audit.lock"), flock.SetPermissions(0o600))
-	if locked, err := lock.TryLock(); !locked {
-		return err // if nil, someone else is rotating
-	}
-	defer lock.Close()
-	if info, err := os.Stat(Path(l.dir)); err != nil || info.Size() < l.maxSize {
-		return nil // someone else just did
-	}
+func (l *Log) rotate() {
 	// Only the files up to the first gap move, so a rotation that is
 	// interrupted and tried again does not discard a second file.
 	gap := 1
@@ -104,5 +154,4 @@ func (l *Log) rotate() error {
 			break // Windows refuses while another Cordon has the file open; the next Write tries again
 		}
 	}
-	return nil
 }

@@ -5,15 +5,18 @@ package audit
 
 import (
 	"fmt"
+	"os"
+	"os/user"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
-	"unicode/utf8"
 
 	"cordon/internal/cli/exit"
 )
 
 // version is the format of the records that this program writes.
-const version = 1
+const version = 2
 
 // Kind says what a record is about.
 type Kind string
@@ -21,10 +24,15 @@ type Kind string
 // The kinds of record.
 const (
 	Call    Kind = "call"
+	Start   Kind = "start" // of a call that can write, run or send
+	Job     Kind = "job"   // what a background job did after its call had ended
 	Route   Kind = "route"
 	Undo    Kind = "undo"
 	Install Kind = "install"
 )
+
+// Kinds lists them.
+var Kinds = []Kind{Call, Start, Job, Route, Undo, Install}
 
 // Asker says who wanted a skill to run.
 type Asker string
@@ -36,20 +44,27 @@ const (
 	MCP    Asker = "mcp"
 )
 
-// Record is one line of the log. Write sets Version, and Time if it is zero.
+// Record is one line of the log. Write sets Version, User, Machine and the hashes,
+// and Time if it is zero.
 type Record struct {
-	Version   int       `json:"v"`
-	Time      time.Time `json:"time"`
-	Kind      Kind      `json:"kind"`
-	Workspace string    `json:"workspace,omitempty"`
-	Skill     string    `json:"skill,omitempty"`
-	Digest    string    `json:"digest,omitempty"`
-	Asker     Asker     `json:"asker,omitempty"`
+	Version      int       `json:"v"`
+	Time         time.Time `json:"time"`
+	Kind         Kind      `json:"kind"`
+	User         string    `json:"user,omitempty"`
+	Machine      string    `json:"machine,omitempty"`
+	Workspace    string    `json:"workspace,omitempty"`
+	Conversation string    `json:"conversation,omitempty"`
+	Turn         int       `json:"turn,omitempty"` // which input of the conversation, from 1
+	Call         string    `json:"call,omitempty"` // the same in all records of one call
+	Skill        string    `json:"skill,omitempty"`
+	Digest       string    `json:"digest,omitempty"`
+	Asker        Asker     `json:"asker,omitempty"`
 
-	Read     []string `json:"read,omitempty"`
-	Written  []string `json:"written,omitempty"`
-	Hosts    []string `json:"hosts,omitempty"`
-	Commands []string `json:"commands,omitempty"`
+	Read     []string  `json:"read,omitempty"`
+	Written  []string  `json:"written,omitempty"`
+	Hosts    []string  `json:"hosts,omitempty"`
+	Commands []string  `json:"commands,omitempty"`
+	Requests []Request `json:"requests,omitempty"`
 
 	Denials   []Denial   `json:"denials,omitempty"`
 	Approvals []Approval `json:"approvals,omitempty"`
@@ -71,6 +86,10 @@ type Record struct {
 	// already shortened a list can count the rest here.
 	More More `json:"more,omitzero"`
 
+	// Previous is the Hash of the record before. Hash must stay the last field.
+	Previous string `json:"prev,omitempty"`
+	Hash     string `json:"hash,omitempty"`
+
 	// Outcome is the error that the thing ended with. Write makes Exit of it.
 	Outcome error `json:"-"`
 	// Secrets are values that Write takes out of every other field.
@@ -79,9 +98,18 @@ type Record struct {
 
 // Denial is something that a skill tried and was refused.
 type Denial struct {
-	Kind   string `json:"kind"` // read, write, http, exec or env
-	Target string `json:"target"`
-	Reason string `json:"reason,omitempty"`
+	Kind    string `json:"kind"` // read, write, http, exec or env
+	Target  string `json:"target"`
+	Reason  string `json:"reason,omitempty"`
+	Command string `json:"command,omitempty"` // the program that tried it, if one did
+}
+
+// Request is one hop of an HTTP request.
+type Request struct {
+	Method  string `json:"method"`
+	URL     string `json:"url"`
+	Secrets string `json:"secrets,omitempty"` // the names of those that were added, joined by ", "
+	Command string `json:"command,omitempty"` // the program that sent it, if one did
 }
 
 // Approval is a question and its answer.
@@ -97,22 +125,31 @@ type More struct {
 	Written   int `json:"written,omitempty"`
 	Hosts     int `json:"hosts,omitempty"`
 	Commands  int `json:"commands,omitempty"`
+	Requests  int `json:"requests,omitempty"`
 	Denials   int `json:"denials,omitempty"`
 	Approvals int `json:"approvals,omitempty"`
 	Names     int `json:"names,omitempty"`
 }
 
-// One record is bounded so that a single call cannot push the history out of the log.
-const (
-	maxItems = 32  // in each list
-	maxText  = 256 // bytes in each string
-)
+// maxText bounds each string, in bytes.
+const maxText = 256
+
+// identity returns the names of the user and the machine.
+var identity = sync.OnceValues(func() (name, machine string) {
+	name = "uid " + strconv.Itoa(os.Getuid())
+	if account, err := user.Current(); err == nil {
+		name = account.Username
+	}
+	machine, _ = os.Hostname()
+	return name, machine
+})
 
 // stored returns r as it goes to disk: without repeats, query strings or
 // passwords in URLs, and within the bounds. It leaves the caller's lists alone.
 func (r Record) stored() Record {
 	clean := r.clean
-	r.Version = version
+	r.Version, r.Hash = version, ""
+	r.User, r.Machine = identity()
 	if r.Outcome != nil {
 		r.Exit = exit.Code(r.Outcome)
 	}
@@ -123,35 +160,21 @@ func (r Record) stored() Record {
 	for _, s := range []*string{&r.Workspace, &r.Skill, &r.Digest, &r.Limit, &r.Branch, &r.Action, &r.Source} {
 		*s = clean(*s)
 	}
-	r.Read = bound(r.Read, &r.More.Read, clean)
-	r.Written = bound(r.Written, &r.More.Written, clean)
-	r.Hosts = bound(r.Hosts, &r.More.Hosts, clean)
-	r.Commands = bound(r.Commands, &r.More.Commands, clean)
-	r.Names = bound(r.Names, &r.More.Names, clean)
-	r.Denials = bound(r.Denials, &r.More.Denials, func(d Denial) Denial {
-		return Denial{clean(d.Kind), clean(d.Target), clean(d.Reason)}
+	r.Read = nameQuota.bound(r.Read, &r.More.Read, clean)
+	r.Written = writtenQuota.bound(r.Written, &r.More.Written, clean)
+	r.Hosts = hostQuota.bound(r.Hosts, &r.More.Hosts, clean)
+	r.Commands = nameQuota.bound(r.Commands, &r.More.Commands, clean)
+	r.Names = nameQuota.bound(r.Names, &r.More.Names, clean)
+	r.Requests = requestQuota.bound(r.Requests, &r.More.Requests, func(q Request) Request {
+		return Request{clean(q.Method), clean(q.URL), clean(q.Secrets), clean(q.Command)}
 	})
-	r.Approvals = bound(r.Approvals, &r.More.Approvals, func(a Approval) Approval {
+	r.Denials = denialQuota.bound(r.Denials, &r.More.Denials, func(d Denial) Denial {
+		return Denial{clean(d.Kind), clean(d.Target), clean(d.Reason), clean(d.Command)}
+	})
+	r.Approvals = approvalQuota.bound(r.Approvals, &r.More.Approvals, func(a Approval) Approval {
 		return Approval{clean(a.Kind), clean(a.Target), clean(a.Answer)}
 	})
 	return r
-}
-
-// bound keeps the first maxItems distinct items and counts the others in more.
-func bound[T comparable](items []T, more *int, clean func(T) T) []T {
-	var kept []T
-	seen := make(map[T]bool, len(items))
-	for _, item := range items {
-		switch {
-		case seen[item]:
-		case len(kept) < maxItems:
-			kept = append(kept, clean(item))
-		default:
-			*more++
-		}
-		seen[item] = true
-	}
-	return kept
 }
 
 func (r Record) clean(s string) string {
@@ -165,11 +188,7 @@ func (r Record) clean(s string) string {
 	if len(s) <= maxText {
 		return s
 	}
-	end := maxText
-	for end > 0 && !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end] + "…"
+	return head(s, maxText) + "…"
 }
 
 // stripURLs removes the user, query and fragment of each URL in s. Commands

@@ -21,6 +21,9 @@ const pickConversation = "choose"
 // earlierConversation returns the conversation that the flags name, or nil.
 func (a *app) earlierConversation(ctx context.Context, c *catalog.Catalog, f sessionFlags) (earlier *conversation.Conversation, err error) {
 	state, workspace, id := c.Dirs.State, c.Config.Workspace, f.resume
+	if c.Config.SavingForbidden && (f.latest || id != "") { // going on would add to the file
+		return nil, exit.Errorf(exit.Denied, "the policy at %s turns saved conversations off; start a new one", c.Config.Origin("save_conversations"))
+	}
 	if id == pickConversation {
 		if id, err = a.chooseConversation(ctx, state, workspace); err != nil {
 			return nil, err

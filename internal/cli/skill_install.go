@@ -64,7 +64,7 @@ func (a *app) carryOut(ctx context.Context, cfg *config.Config, plans []*install
 				return err
 			}
 			if status == done {
-				a.logInstall(cfg.Workspace, audit.Record{Action: strings.ToLower(verb), Skill: plan.Name, Source: plan.Source, Digest: plan.Digest})
+				a.logInstall(cfg, audit.Record{Action: strings.ToLower(verb), Skill: plan.Name, Source: plan.Source, Digest: plan.Digest})
 			}
 		}
 		if err := a.printPlan(plan, status); err != nil {
@@ -75,10 +75,10 @@ func (a *app) carryOut(ctx context.Context, cfg *config.Config, plans []*install
 }
 
 // logInstall records what has happened, so a failure can only be told.
-func (a *app) logInstall(workspace string, record audit.Record) {
-	record.Kind, record.Asker, record.Workspace = audit.Install, audit.Person, workspace
-	if err := audit.Open(a.dirs.State).Write(record); err != nil {
-		a.terminal.Warn("the audit log is not being written: " + err.Error())
+func (a *app) logInstall(cfg *config.Config, record audit.Record) {
+	record.Kind, record.Asker, record.Workspace = audit.Install, audit.Person, cfg.Workspace
+	if err := audit.Open(a.dirs.State, cfg.AuditCopies...).Write(record); err != nil {
+		a.terminal.Warn("the audit log is not being written in full: " + err.Error())
 	}
 }
 

@@ -33,7 +33,7 @@ func (a *app) skillRemoveCommand() *cobra.Command {
 			if err := install.Remove(cfg, skill); err != nil {
 				return err
 			}
-			a.logInstall(cfg.Workspace, audit.Record{Action: "remove", Skill: skill.Name, Source: skill.Source})
+			a.logInstall(cfg, audit.Record{Action: "remove", Skill: skill.Name, Source: skill.Source})
 			if mentions := mentionsOf(cfg, skill.Name); len(mentions) > 0 {
 				a.terminal.Warn("these routes and agents still name " + skill.Name + ": " + strings.Join(mentions, ", "))
 			}

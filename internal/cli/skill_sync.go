@@ -41,7 +41,7 @@ func (a *app) syncSkills(ctx context.Context) error {
 			return ctx.Err()
 		}
 		if synced.Status != "verified" && synced.Status != "unpinned" {
-			a.logInstall(cfg.Workspace, audit.Record{Action: "sync", Skill: skill.Name, Source: skill.Source, Digest: synced.Digest, Exit: exit.Code(failure)})
+			a.logInstall(cfg, audit.Record{Action: "sync", Skill: skill.Name, Source: skill.Source, Digest: synced.Digest, Exit: exit.Code(failure)})
 		}
 		result := syncedSkill{Synced: synced}
 		if failure != nil {

@@ -6,37 +6,46 @@ import (
 	"fmt"
 
 	"cordon/internal/approval"
-	"cordon/internal/audit"
 	"cordon/runtime"
 	"cordon/runtime/rights"
 )
 
 // Ask decides whether a thing that the rights allow may go ahead.
 func (s *supervisor) Ask(ctx context.Context, question runtime.Question) error {
-	q := approval.NewRequest(s.gate.catalog.Config, s.settings.Name, question)
+	err := s.decide(ctx, question)
+	if question.Kind == rights.HTTP && question.Job && errors.Is(err, approval.ErrNobodyToAsk) {
+		s.postpone(question)
+	}
+	return err
+}
+
+func (s *supervisor) decide(ctx context.Context, question runtime.Question) error {
+	request := approval.NewRequest(s.config, s.settings.Name, question)
 	var exposures []exposure
-	if q.Kind != rights.Write {
+	if question.Kind != rights.Write {
 		exposures = s.exposures(ctx, question)
 	}
-	if q.Kind == rights.HTTP || q.Network || q.Unconfined {
-		for _, e := range exposures {
-			if e.Network == "deny" {
-				return q.Denial(fmt.Sprintf("%s, and flow %q denies the network after that", e, e.Name), e.Origin)
-			}
-			q.AddFlow(e.key, fmt.Sprintf("%s, and flow %q (%s) asks before the network after that", e, e.Name, e.Origin))
+	if question.Kind == rights.HTTP || question.Network || question.Unconfined {
+		if err := applyFlows(request, exposures); err != nil {
+			return err
 		}
 	}
-	if err := s.obtain(ctx, q); err != nil {
+	if err := s.obtain(ctx, request); err != nil {
 		return err
 	}
+	return s.noteExposures(question, exposures)
+}
+
+// applyFlows refuses a way to the network, or has a person asked about it.
+func applyFlows(request *approval.Request, exposures []exposure) error {
 	for _, e := range exposures {
-		if q.Job {
-			s.gate.addJobRead(jobRead{s.settings.Name, e.key}, e.file)
-		}
-		if e.pending {
-			if err := s.Scope.Conversation.MarkRead(e.key, e.file); err != nil {
-				return err
-			}
+		switch {
+		case e.Network == "deny":
+			return request.Denial(fmt.Sprintf("%s, and flow %q denies the network after that", e.what, e.Name), e.Origin)
+		case e.Default && request.Trusted:
+		default:
+			reason := fmt.Sprintf("%s, and flow %q (%s) asks before the network after that", e.what, e.Name, e.Origin)
+			request.AddFlow(e.key, reason, e.Default)
 		}
 	}
 	return nil
@@ -49,9 +58,7 @@ func (s *supervisor) obtain(ctx context.Context, request *approval.Request) erro
 		return context.Canceled
 	}
 	if answer != approval.NotNeeded {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.approvals.add(audit.Approval{Kind: string(request.Kind), Target: request.Target, Answer: string(answer)})
+		s.noteAnswer(string(request.Kind), request.Subject(), answer)
 	}
 	return err
 }

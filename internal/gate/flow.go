@@ -1,22 +1,15 @@
 package gate
 
 import (
-	"cmp"
-	"context"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
 
 	"cordon/config"
-	"cordon/internal/base/hostpath"
+	"cordon/internal/agent/conversation"
+	"cordon/internal/approval"
 	"cordon/runtime"
 	"cordon/runtime/rights"
 )
-
-// maxWalked bounds the search for what a command could read. Past it, the
-// command is taken to read something of every rule.
-const maxWalked = 200_000
 
 // flow is a flow rule, ready to match files.
 type flow struct {
@@ -27,7 +20,7 @@ type flow struct {
 	files *rights.Rights
 }
 
-func newFlows(cfg *config.Config) []flow {
+func newFlows(cfg *config.Config) *[]flow {
 	flows := make([]flow, len(cfg.Flows))
 	count := map[string]int{}
 	for i, rule := range cfg.Flows {
@@ -37,7 +30,7 @@ func newFlows(cfg *config.Config) []flow {
 			flows[i].key = fmt.Sprintf("%s #%d", rule.Name, count[rule.Name])
 		}
 	}
-	return flows
+	return &flows
 }
 
 func (f flow) matches(name string) bool {
@@ -45,27 +38,73 @@ func (f flow) matches(name string) bool {
 	return !f.files.Undenied(name).Allowed
 }
 
-// An exposure is a file that was read, or could be, with the rule that it sets off.
-type exposure struct {
-	flow
-	file string
-	// pending is set if only the command being asked about could read the file.
-	pending bool
+func (f flow) coversAll() bool {
+	return slices.ContainsFunc(f.AfterReading, func(rule rights.PathRule) bool { return rule.Pattern == "**" })
 }
 
-func (e exposure) String() string {
-	if e.pending {
-		return "the command could read " + e.file
-	}
-	return "this conversation has read " + e.file
-}
-
-// NoteRead tells the flow rules of a file that reached the conversation by
-// another way than a skill.
+// NoteRead sets off the flow rules that match a file that has reached the conversation.
 func (g *Gate) NoteRead(scope *Scope, name string) error {
-	for _, f := range g.flows {
-		if f.matches(name) {
-			if err := scope.Conversation.MarkRead(f.key, name); err != nil {
+	for _, f := range *g.flows.Load() {
+		if !f.matches(name) {
+			continue
+		}
+		if err := scope.Conversation.MarkRead(f.key, name); err != nil {
+			return err
+		}
+		scope.noteFile(f.key, name)
+	}
+	return nil
+}
+
+// maxCounted bounds the memory that counting distinct files takes.
+const maxCounted = 100_000
+
+// filesRead are those that matched one rule since the scope began.
+type filesRead struct {
+	all    map[string]bool
+	latest []string // the newest first
+}
+
+func (s *Scope) noteFile(rule, name string) {
+	const named = 3
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	files := s.read[rule]
+	if files == nil {
+		files = &filesRead{all: map[string]bool{}}
+		s.read[rule] = files
+	}
+	if len(files.all) < maxCounted {
+		files.all[name] = true
+	}
+	if !slices.Contains(files.latest, name) {
+		files.latest = slices.Insert(files.latest[:min(len(files.latest), named-1)], 0, name)
+	}
+}
+
+// nameFiles names what was read under a rule. A saved conversation keeps only the first.
+func (s *Scope) nameFiles(rule, first string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	files := s.read[rule]
+	if files == nil {
+		return first + " and perhaps other files"
+	}
+	names := approval.Summary(files.latest, len(files.all)-len(files.latest))
+	if !files.all[first] {
+		names += ", and earlier files"
+	}
+	return names
+}
+
+// noteExposures has the conversation count as having read all that an approved command could.
+func (s *supervisor) noteExposures(q runtime.Question, exposures []exposure) error {
+	for _, e := range exposures {
+		if q.Job {
+			s.gate.jobReads.LoadOrStore(jobRead{s.settings.Name, e.key}, e.mark)
+		}
+		if e.pending {
+			if err := s.Scope.Conversation.Mark(e.mark); err != nil {
 				return err
 			}
 		}
@@ -76,92 +115,16 @@ func (g *Gate) NoteRead(scope *Scope, name string) error {
 // jobRead is a rule that one of a skill's jobs has set off.
 type jobRead struct{ skill, rule string }
 
-// addJobRead keeps the first file that set a rule off.
-func (g *Gate) addJobRead(read jobRead, file string) {
-	g.jobReadsMu.Lock()
-	defer g.jobReadsMu.Unlock()
-	g.jobReads[read] = cmp.Or(g.jobReads[read], file)
-}
-
 // noteJobReads sets the rules of a skill's jobs off in scope too: a job outlives its
 // conversation, and its skill can bring its output into the next.
 func (g *Gate) noteJobReads(scope *Scope, skill string) error {
-	g.jobReadsMu.Lock()
-	defer g.jobReadsMu.Unlock()
-	for read, file := range g.jobReads {
-		if read.skill != skill {
+	for read, mark := range g.jobReads.Range {
+		if read.(jobRead).skill != skill {
 			continue
 		}
-		if err := scope.Conversation.MarkRead(read.rule, file); err != nil {
+		if err := scope.Conversation.Mark(mark.(conversation.Read)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// exposures returns the rules that are set off, or that q's command would set off.
-func (s *supervisor) exposures(ctx context.Context, q runtime.Question) []exposure {
-	var exposures []exposure
-	var quiet []flow
-	reads := s.Scope.Conversation.Reads()
-next:
-	for _, f := range s.gate.flows {
-		for _, read := range reads {
-			// The second test catches a rule that was added or renamed since.
-			if read.Rule == f.key || f.matches(read.File) {
-				exposures = append(exposures, exposure{flow: f, file: read.File})
-				continue next
-			}
-		}
-		quiet = append(quiet, f)
-	}
-	if q.Kind != rights.Exec {
-		return exposures
-	}
-	if q.Unconfined {
-		return append(exposures, exposeAll(quiet, "any file")...)
-	}
-	return append(exposures, readable(ctx, q.Reads, quiet)...)
-}
-
-func exposeAll(flows []flow, file string) []exposure {
-	var exposures []exposure
-	for _, f := range flows {
-		exposures = append(exposures, exposure{f, file, true})
-	}
-	return exposures
-}
-
-// readable finds, for each rule, one matching file that r allows to be read.
-func readable(ctx context.Context, r *rights.Rights, flows []flow) []exposure {
-	var exposures []exposure
-	walked := 0
-	for _, root := range r.Roots(rights.Read) {
-		// A folder that cannot be listed may still hold files that open by name.
-		_ = filepath.WalkDir(hostpath.Absolute(r.Workspace, root), func(path string, entry fs.DirEntry, err error) error {
-			walked++
-			if walked > maxWalked || ctx.Err() != nil {
-				exposures, flows = append(exposures, exposeAll(flows, "more files than can be checked")...), nil
-			}
-			if len(flows) == 0 {
-				return fs.SkipAll
-			}
-			name := hostpath.Name(r.Workspace, path)
-			switch {
-			case entry == nil:
-			case entry.IsDir() && !r.List(name).Allowed:
-				return fs.SkipDir
-			case !entry.IsDir() || err != nil:
-				flows = slices.DeleteFunc(flows, func(f flow) bool {
-					hit := f.matches(name) && (err != nil || r.Read(name).Allowed)
-					if hit {
-						exposures = append(exposures, exposure{f, name, true})
-					}
-					return hit
-				})
-			}
-			return nil
-		})
-	}
-	return exposures
 }

@@ -34,23 +34,23 @@ type Options struct {
 
 // Gate is safe for concurrent use, except for Use and Close.
 type Gate struct {
-	options Options
-	catalog *catalog.Catalog
-	flows   []flow
-	runtime *runtime.Runtime
-	modules *modules
-	log     *audit.Log
-	logFail sync.Once
-	// saved holds the answers that were written to agent.hcl since it was loaded.
+	options  Options
+	catalog  *catalog.Catalog
+	flows    atomic.Pointer[[]flow] // jobs read it at any time
+	runtime  *runtime.Runtime
+	modules  *modules
+	recorder *recorder
+	// saved holds the answers that were saved since the catalog was loaded.
 	saved *approval.Memory
-	// jobReads maps each jobRead to the file that set the rule off.
-	jobReads   map[jobRead]string
-	jobReadsMu sync.Mutex
+	// jobReads maps each jobRead to the conversation.Read that set the rule off.
+	jobReads sync.Map
+	// unlogged holds each *supervisor whose jobs have done something since its last record.
+	unlogged sync.Map
 }
 
 // New starts nothing. Close the result.
 func New(c *catalog.Catalog, options Options) *Gate {
-	g := &Gate{options: options, log: audit.Open(c.Dirs.State), jobReads: map[jobRead]string{}}
+	g := &Gate{options: options, recorder: &recorder{warn: options.Warn, turns: map[string]int{}}}
 	g.Use(c)
 	return g
 }
@@ -68,11 +68,14 @@ func (g *Gate) Use(c *catalog.Catalog) {
 		})
 		g.modules = &modules{runtime: g.runtime, onCompile: g.options.OnCompile}
 	}
-	g.catalog, g.flows, g.saved = c, newFlows(c.Config), &approval.Memory{}
+	g.catalog, g.saved = c, &approval.Memory{}
+	g.flows.Store(newFlows(c.Config))
+	g.recorder.use(c)
 }
 
 // Close ends the workers and the background jobs.
 func (g *Gate) Close() {
+	defer g.logJobs()
 	if err := g.runtime.Close(); err != nil {
 		g.options.Warn(printable.Line(err.Error())) // it may name a job's files
 	}
@@ -82,10 +85,16 @@ func (g *Gate) Close() {
 type Scope struct {
 	Conversation *conversation.Conversation
 	answers      approval.Memory
+
+	mu        sync.Mutex
+	read      map[string]*filesRead // by the key of a flow rule
+	postponed []postponed
 }
 
 // NewScope returns a scope in which nothing has been approved.
-func NewScope(c *conversation.Conversation) *Scope { return &Scope{Conversation: c} }
+func NewScope(c *conversation.Conversation) *Scope {
+	return &Scope{Conversation: c, read: map[string]*filesRead{}}
+}
 
 // Caller is who wants skills to run.
 type Caller struct {
@@ -105,29 +114,36 @@ type Request struct {
 
 // Call runs a skill and logs what it did.
 func (g *Gate) Call(ctx context.Context, request Request) Report {
-	started := time.Now()
 	skill := request.Skill
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := g.newSupervisor(request.Caller, skill.Name, stop)
 
-	executor := g.executorFor(skill)
-	digest, err := executor.digest(skill)
-	if err == nil {
-		err = g.noteJobReads(request.Scope, skill.Name)
-	}
-	status := 0
-	if err == nil {
-		status, err = executor.execute(ctx, skill, g.newCall(request, s))
-	}
+	status, err := g.execute(ctx, request, s)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	report := s.report(skill, status, err)
-	record := s.record(report.Err)
-	record.Skill, record.Digest, record.Asker, record.Duration = skill.Name, digest, request.Asker, time.Since(started)
-	g.Log(record)
+	s.end(report.Err)
 	return report
+}
+
+func (g *Gate) execute(ctx context.Context, request Request, s *supervisor) (status int, err error) {
+	executor := g.executorFor(request.Skill)
+	digest, err := executor.digest(request.Skill)
+	if err != nil {
+		return 0, err
+	}
+	s.setDigest(digest)
+	if err := g.noteJobReads(request.Scope, request.Skill.Name); err != nil {
+		return 0, err
+	}
+	s.askPostponed(ctx)
+	call := g.newCall(request, s)
+	if err := s.logStart(call.Rights); err != nil {
+		return 0, err
+	}
+	return executor.execute(ctx, request.Skill, call)
 }
 
 func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
@@ -155,23 +171,4 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 
 func (g *Gate) limits(skill *registry.Skill) runtime.Limits {
 	return runtime.Limits(g.catalog.Config.Limits(skill.Name))
-}
-
-// Log adds a record to the audit log. The thing has happened by then, so a
-// failure can only be told.
-func (g *Gate) Log(record audit.Record) {
-	record.Workspace, record.Secrets = g.catalog.Config.Workspace, g.secretValues()
-	if err := g.log.Write(record); err != nil {
-		g.logFail.Do(func() { g.options.Warn(fmt.Sprintf("the audit log is not being written: %v", err)) })
-	}
-}
-
-// secretValues returns the secrets and the models' keys, which a person may
-// have typed into a command.
-func (g *Gate) secretValues() []string {
-	var values []string
-	for _, name := range g.catalog.Config.Rights("", nil).HiddenEnv {
-		values = append(values, os.Getenv(name))
-	}
-	return values
 }

@@ -46,14 +46,14 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if limit, ok := errors.AsType[*runtime.LimitError](err); ok {
-		s.limit = limit
-	} else if denial, ok := errors.AsType[*runtime.DeniedError](err); ok {
-		s.denials.add(denial.Decision)
+		s.noteLimit(limit)
+	} else if refusal, ok := errors.AsType[*runtime.DeniedError](err); ok && !s.wasDenied(refusal.Decision) {
+		s.noteDenial(denial{Decision: refusal.Decision})
 	}
-	r := Report{Touched: s.touched(), Changed: approval.Summary(s.written.items, s.written.more)}
+	r := Report{Touched: s.touched(), Changed: approval.Summary(s.record.Written, s.record.More.Written)}
 	switch {
 	case err == nil && status == 0:
-		if len(s.denials.items) > 0 {
+		if len(s.denials) > 0 {
 			r.Refused = s.explainDenials(false)
 		}
 	case err != nil && fault.Of(err) != fault.Other: // the skill did not load, or was cancelled
@@ -62,7 +62,7 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 		r.Err = fault.With(fault.Invalid, err)
 	case s.limit != nil:
 		r.Err = fault.Errorf(fault.Limit, "%s was %w%s", skill.Name, s.limit, s.limitAdvice())
-	case len(s.denials.items) > 0:
+	case len(s.denials) > 0:
 		text := s.explainDenials(true)
 		if err != nil && !errors.As(err, new(*runtime.DeniedError)) {
 			text += "\nThen: " + err.Error()
@@ -78,18 +78,22 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 	return r
 }
 
+func (s *supervisor) wasDenied(decision rights.Decision) bool {
+	return slices.ContainsFunc(s.denials, func(d denial) bool { return d.Decision == decision })
+}
+
 func (s *supervisor) touched() string {
 	var parts []string
-	add := func(verb string, things tally[string]) {
-		if len(things.items) > 0 {
-			parts = append(parts, verb+" "+approval.Summary(things.items, things.more))
+	add := func(verb string, things []string, more int) {
+		if len(things) > 0 {
+			parts = append(parts, verb+" "+approval.Summary(things, more))
 		}
 	}
-	add("changed", s.written)
-	add("ran", s.commands)
-	add("contacted", s.hosts)
-	if len(s.written.items) == 0 {
-		add("read", s.read)
+	add("changed", s.record.Written, s.record.More.Written)
+	add("ran", s.record.Commands, s.record.More.Commands)
+	add("contacted", s.record.Hosts, s.record.More.Hosts)
+	if len(s.record.Written) == 0 {
+		add("read", s.record.Read, s.record.More.Read)
 	}
 	return strings.Join(parts, "; ")
 }
@@ -97,14 +101,14 @@ func (s *supervisor) touched() string {
 // explainDenials shows the last denials: the last is the likeliest cause of a failure.
 func (s *supervisor) explainDenials(withRemedies bool) string {
 	var lines []string
-	hidden := max(0, len(s.denials.items)-maxDenialsShown)
-	for _, denial := range s.denials.items[hidden:] {
+	hidden := max(0, len(s.denials)-maxDenialsShown)
+	for _, denial := range s.denials[hidden:] {
 		lines = append(lines, printable.Line(denial.String()))
-		if remedy := inspect.New(s.gate.catalog).Remedy(denial); withRemedies && remedy != "" && !slices.Contains(lines, remedy) {
+		if remedy := inspect.New(s.gate.catalog).Remedy(denial.Decision); withRemedies && remedy != "" && !slices.Contains(lines, remedy) {
 			lines = append(lines, remedy)
 		}
 	}
-	hidden += s.denials.more
+	hidden += s.record.More.Denials
 	if hidden > 0 {
 		lines = append(lines, fmt.Sprintf("%d more things were denied; see `cordon audit`.", hidden))
 	}

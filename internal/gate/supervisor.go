@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"cordon/config"
 	"cordon/internal/approval"
@@ -15,70 +15,78 @@ import (
 	"cordon/runtime/rights"
 )
 
-// maxKept bounds each list of one call: a guest decides how many events there are.
-const maxKept = 32
-
-// supervisor watches one call.
+// supervisor watches one call, and the jobs that it leaves running.
 type supervisor struct {
 	Caller
 	gate     *Gate
+	config   *config.Config
 	settings config.Skill
 	stop     context.CancelCauseFunc
 	consent  *approval.Consent
+	// heading is what all the records of the call have in common.
+	heading audit.Record
+	started time.Time
+	// attended is who answers the call's questions, while anybody does.
+	attended attendance
+	// answering lets one later call at a time attend to a job.
+	answering sync.Mutex
+	// searches holds the result of each search.
+	searches sync.Map
 
-	mu                             sync.Mutex
-	read, written, hosts, commands tally[string]
-	denials                        tally[rights.Decision]
-	approvals                      tally[audit.Approval]
-	limit                          *runtime.LimitError
-	// setOff marks the flow rules that this call is known to have set off.
-	setOff []bool
+	mu sync.Mutex
+	// record holds what has happened and is not logged yet.
+	record  audit.Record
+	denials []denial
+	limit   *runtime.LimitError
+	ended   bool
 }
 
-func (g *Gate) newSupervisor(caller Caller, skill string, stop context.CancelCauseFunc) *supervisor {
-	cfg := g.catalog.Config
-	return &supervisor{Caller: caller, gate: g, settings: cfg.Skill(skill), stop: stop, consent: &approval.Consent{
-		Config: cfg, Person: caller.Person, AskedBy: askerNames[caller.Asker], Yes: g.options.Yes,
-		Conversation: &caller.Scope.answers, Saved: g.saved, Warn: g.options.Warn,
-	}}
+// denial is a refusal, with the command line of the program that met it, if one did.
+type denial struct {
+	rights.Decision
+	command string
 }
 
 var askerNames = map[audit.Asker]string{audit.Person: "you", audit.Model: "the model", audit.MCP: "the MCP client"}
 
-// tally keeps the first distinct items and counts the others.
-type tally[T comparable] struct {
-	items []T
-	more  int
+func (g *Gate) newSupervisor(caller Caller, skill string, stop context.CancelCauseFunc) *supervisor {
+	cfg := g.catalog.Config
+	s := &supervisor{Caller: caller, gate: g, config: cfg, settings: cfg.Skill(skill), stop: stop, started: time.Now()}
+	s.heading = g.recorder.place(caller.Scope, audit.Record{Kind: audit.Call, Call: newCallID(), Skill: skill, Asker: caller.Asker})
+	s.record = s.heading
+	s.attended.begin(caller.Person)
+	s.consent = &approval.Consent{
+		Config: cfg, Person: &s.attended, AskedBy: askerNames[caller.Asker], Yes: g.options.Yes,
+		Conversation: &caller.Scope.answers, Saved: g.saved, Warn: g.options.Warn,
+	}
+	return s
 }
 
-func (t *tally[T]) add(item T) {
-	switch {
-	case slices.Contains(t.items, item):
-	case len(t.items) < maxKept:
-		t.items = append(t.items, item)
-	default:
-		t.more++
-	}
-}
+// setDigest names the code in the call's records.
+func (s *supervisor) setDigest(digest string) { s.heading.Digest, s.record.Digest = digest, digest }
 
 func (s *supervisor) Observe(event runtime.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer s.logLater()
 	switch {
 	case event.Denial != nil:
-		s.denials.add(event.Denial.Decision)
+		s.noteDenial(denial{event.Denial.Decision, event.Command})
 	case event.Limit != nil:
-		s.limit = event.Limit
+		s.noteLimit(event.Limit)
 	case event.Kind == rights.Read:
-		s.read.add(event.Target)
-		s.noteRead(event.Target)
+		s.record.AddRead(event.Target)
+		// If that cannot be saved, a resumed conversation would not know of it.
+		if err := s.gate.NoteRead(s.Scope, event.Target); err != nil {
+			s.stop(fmt.Errorf("cannot record what was read: %w", err))
+		}
 	case event.Kind == rights.Write:
-		s.written.add(event.Target)
+		s.record.AddWritten(event.Target)
 	case event.Kind == rights.HTTP:
-		_, address, _ := strings.Cut(event.Target, " ")
-		s.hosts.add(host(address))
+		method, address, _ := strings.Cut(event.Target, " ")
+		s.record.AddRequest(host(address), audit.Request{Method: method, URL: address, Secrets: event.Secrets, Command: event.Command})
 	case event.Kind == rights.Exec:
-		s.commands.add(event.Target)
+		s.record.AddCommand(event.Target)
 	}
 }
 
@@ -89,38 +97,39 @@ func host(address string) string {
 	return address
 }
 
-// noteRead sets off the flow rules that match name. If that cannot be saved, a
-// resumed conversation would not know of it, so the call stops.
-func (s *supervisor) noteRead(name string) {
-	if s.setOff == nil {
-		s.setOff = make([]bool, len(s.gate.flows))
-	}
-	for i, f := range s.gate.flows {
-		if !s.setOff[i] && f.matches(name) {
-			s.setOff[i] = true
-			if err := s.Scope.Conversation.MarkRead(f.key, name); err != nil {
-				s.stop(fmt.Errorf("cannot record what was read: %w", err))
-			}
-		}
+func (s *supervisor) noteDenial(d denial) {
+	isNew := s.record.AddDenial(audit.Denial{Kind: string(d.Kind), Target: d.Target, Reason: string(d.Cause), Command: d.command})
+	if isNew && !s.ended {
+		s.denials = append(s.denials, d)
 	}
 }
 
-func (s *supervisor) record(outcome error) audit.Record {
+func (s *supervisor) noteLimit(limit *runtime.LimitError) {
+	s.limit, s.record.Limit = limit, limit.Limit
+}
+
+func (s *supervisor) noteAnswer(kind, target string, answer approval.Answer) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r := audit.Record{
-		Kind: audit.Call, Outcome: outcome, Approvals: s.approvals.items,
-		Read: s.read.items, Written: s.written.items, Hosts: s.hosts.items, Commands: s.commands.items,
-		More: audit.More{
-			Read: s.read.more, Written: s.written.more, Hosts: s.hosts.more, Commands: s.commands.more,
-			Denials: s.denials.more, Approvals: s.approvals.more,
-		},
-	}
-	for _, d := range s.denials.items {
-		r.Denials = append(r.Denials, audit.Denial{Kind: string(d.Kind), Target: d.Target, Reason: string(d.Cause)})
-	}
-	if s.limit != nil {
-		r.Limit = s.limit.Limit
-	}
-	return r
+	s.record.AddApproval(audit.Approval{Kind: kind, Target: target, Answer: string(answer)})
+	s.logLater()
+}
+
+// end logs the call. What happens after that is a job's doing.
+func (s *supervisor) end(outcome error) {
+	s.attended.end()
+	s.mu.Lock()
+	s.ended = true
+	record := s.takeRecord()
+	s.mu.Unlock()
+	record.Outcome, record.Duration = outcome, time.Since(s.started)
+	_ = s.gate.recorder.write(record)
+}
+
+// takeRecord returns what has happened, and begins a record for the jobs.
+func (s *supervisor) takeRecord() audit.Record {
+	record := s.record
+	s.record = s.heading
+	s.record.Kind = audit.Job
+	return record
 }

@@ -15,7 +15,7 @@ func (g *Gate) Undo() ([]runtime.Change, error) {
 	for _, change := range changes {
 		record.Written = append(record.Written, change.Path)
 	}
-	g.Log(record)
+	g.Log(nil, record)
 	return changes, nil
 }
 

@@ -108,7 +108,11 @@ func (in *input) status() error {
 	}
 	rows.add("tokens", tokens)
 	for _, read := range conversation.Reads() {
-		rows.add("flow", fmt.Sprintf("%s, since %s was read", read.Rule, read.File))
+		since := read.File + " was read"
+		if read.ByCommand {
+			since = "a command could read " + read.File
+		}
+		rows.add("flow", read.Rule+", since "+since)
 	}
 	return in.print(rows.String(in.width()))
 }

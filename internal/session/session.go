@@ -121,6 +121,7 @@ func (s *Session) Do(ctx context.Context, line string, data io.Reader) Result {
 func (s *Session) handle(ctx context.Context, data io.Reader, do func(context.Context, *input) error) Result {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	s.Gate.NextTurn(s.scope)
 	in := &input{Session: s, data: data, cancel: cancel}
 	err := do(ctx, in)
 	result := Result{Branch: in.Branch, Name: in.Name, OK: err == nil, Exit: exit.Code(err), Output: in.captured.String(), Notes: in.notes}
@@ -161,7 +162,7 @@ func (in *input) dispatch(ctx context.Context, line string) error {
 }
 
 func (in *input) logRoute(names ...string) {
-	in.Gate.Log(audit.Record{Kind: audit.Route, Asker: audit.Person, Branch: string(in.Branch), Names: names})
+	in.Gate.Log(in.scope, audit.Record{Kind: audit.Route, Asker: audit.Person, Branch: string(in.Branch), Names: names})
 }
 
 func (in *input) unknown() error {

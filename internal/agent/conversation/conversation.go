@@ -17,7 +17,13 @@ import (
 type Read struct {
 	Rule string `json:"rule"`
 	File string `json:"file"`
+	// ByCommand is set if a command could read it, which it may not have done.
+	// File may then describe many files.
+	ByCommand bool `json:"by_command,omitempty"`
 }
+
+// Repeats reports whether other tells of the same rule, set off in the same way.
+func (r Read) Repeats(other Read) bool { return r.Rule == other.Rule && r.ByCommand == other.ByCommand }
 
 // A Conversation is safe for concurrent use. A saved one belongs to this process until Close.
 type Conversation struct {
@@ -54,7 +60,7 @@ func (c *Conversation) Usage() model.Usage {
 	return c.usage
 }
 
-// Reads returns the flow record: one entry for each rule that was set off, oldest first.
+// Reads returns the flow record: one entry for each rule and way in which it was set off, oldest first.
 func (c *Conversation) Reads() []Read {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,13 +98,16 @@ func (c *Conversation) Compact(head []model.Message, keep int) error {
 // MarkRead records that reading file set off rule. Only a rule's first file is kept, and marking
 // it again does no I/O. If the conversation has a file, the mark is on disk when MarkRead returns
 // nil; if it has no message yet, the mark is saved ahead of the first.
-func (c *Conversation) MarkRead(rule, file string) error {
+func (c *Conversation) MarkRead(rule, file string) error { return c.Mark(Read{Rule: rule, File: file}) }
+
+// Mark is MarkRead for any Read.
+func (c *Conversation) Mark(read Read) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if slices.ContainsFunc(c.reads, func(r Read) bool { return r.Rule == rule }) {
+	if slices.ContainsFunc(c.reads, read.Repeats) {
 		return c.save() // writes only if an earlier attempt failed
 	}
-	return c.commit(record{Read: &Read{Rule: rule, File: file}})
+	return c.commit(record{Read: &read})
 }
 
 // Close lets another process open the conversation. Nothing more can be saved to it.

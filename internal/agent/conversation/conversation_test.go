@@ -68,7 +68,7 @@ func TestEverythingSurvivesCompactionAndResuming(t *testing.T) {
 		c.Compact([]model.Message{user("notes")}, 1), c.Close())
 	resumed := latest(t, state)
 	wantSame(t, resumed, c)
-	if want := []Read{{"early", "before the first message"}, {"late", "one"}}; !reflect.DeepEqual(resumed.Reads(), want) || len(resumed.Messages()) != 2 || resumed.ID() != c.ID() {
+	if want := []Read{{Rule: "early", File: "before the first message"}, {Rule: "late", File: "one"}}; !reflect.DeepEqual(resumed.Reads(), want) || len(resumed.Messages()) != 2 || resumed.ID() != c.ID() {
 		t.Errorf("reads %v; messages %v", resumed.Reads(), resumed.Messages())
 	}
 	must(t, resumed.Append(user("more")), resumed.Close())

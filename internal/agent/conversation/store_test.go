@@ -39,7 +39,7 @@ func TestVersion1(t *testing.T) {
 			{Role: model.Result, Text: "denied", CallID: "b", Failed: true},
 		},
 		usage: model.Usage{Input: 300, Cached: 100, Output: 30, Estimated: true},
-		reads: []Read{{"keep-home", "customers/1.txt"}},
+		reads: []Read{{Rule: "keep-home", File: "customers/1.txt"}},
 	}
 	for name, text := range map[string]string{
 		"as written":      sample(t),

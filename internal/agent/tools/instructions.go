@@ -84,7 +84,7 @@ func (s Set) pull(_ context.Context, object json.RawMessage) (text string, err e
 		report.Touched = "read " + args.File + " of " + skill.Name
 	}
 	record.Outcome = err
-	s.Gate.Log(record)
+	s.Gate.Log(s.Caller.Scope, record)
 	return text, err
 }
 

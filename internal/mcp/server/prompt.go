@@ -48,7 +48,7 @@ func (o Options) expand(_ context.Context, request *mcp.GetPromptRequest) (*mcp.
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}
-	o.Gate.Log(audit.Record{Kind: audit.Route, Asker: audit.MCP, Branch: string(router.BranchMacro), Names: []string{command.Name}})
+	o.Gate.Log(o.scope, audit.Record{Kind: audit.Route, Asker: audit.MCP, Branch: string(router.BranchMacro), Names: []string{command.Name}})
 	text := &mcp.TextContent{Text: command.Expand(request.Params.Arguments[promptArgument])}
 	return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: text}}}, nil
 }

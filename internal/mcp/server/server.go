@@ -33,6 +33,8 @@ type Options struct {
 	Version string
 	// Warn tells the person, outside the protocol.
 	Warn func(message string)
+
+	scope *gate.Scope
 }
 
 // Serve talks to a client on stdin and stdout, until it leaves or ctx is done.
@@ -49,7 +51,8 @@ func Serve(ctx context.Context, o Options) error {
 	server.AddReceivingMiddleware(settleVersion)
 
 	// The connection is the conversation: flow rules and answers last as long as it does.
-	caller := gate.Caller{Asker: audit.MCP, Scope: gate.NewScope(conversation.Unsaved()), Person: calls}
+	o.scope = gate.NewScope(conversation.Unsaved())
+	caller := gate.Caller{Asker: audit.MCP, Scope: o.scope, Person: calls}
 	index := sync.OnceValue(func() *ranking.Index { return ranking.New(o.Catalog) })
 	set := tools.Set{Catalog: o.Catalog, Gate: o.Gate, Caller: caller, Agent: o.Agent, Find: func(words string) []string {
 		return index().Find(words)

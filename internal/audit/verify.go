@@ -1,0 +1,144 @@
+package audit
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+)
+
+// maxProblems bounds the list of a Verification.
+const maxProblems = 100
+
+// Verification is what Verify found. Its JSON form is part of the command line.
+type Verification struct {
+	OK bool `json:"ok"`
+	// Chained counts the records that match their hash.
+	Chained int `json:"chained"`
+	// Unchained counts those of format 1 before the chain begins, which nothing vouches for.
+	Unchained int `json:"unchained"`
+	// Rotated is set if the chain began in a file that has been discarded.
+	Rotated bool `json:"rotated"`
+	// Head is the hash of the last record.
+	Head     string    `json:"head"`
+	Problems []Problem `json:"problems"`
+}
+
+// Problem is a place where the log is not as it was written.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Summary string `json:"summary"`
+}
+
+// Verify follows the chain through the whole log. known is the hash of a record
+// that must be in it, or "": only that shows a log that was cut short or written anew.
+func Verify(stateDir, known string) (Verification, error) {
+	v := verifier{Verification: Verification{Problems: []Problem{}}, known: known}
+	files, err := openAll(stateDir)
+	for _, file := range files {
+		defer file.Close()
+	}
+	if err != nil {
+		return v.Verification, fmt.Errorf("reading the audit log: %w", err)
+	}
+	v.mayHaveRotated = len(files) > oldFiles
+	for _, file := range files {
+		if err := v.checkFile(file); err != nil {
+			return v.Verification, err
+		}
+	}
+	if v.known != "" {
+		v.report(Path(stateDir), 0, "no record has the hash "+known+": the log was cut short or written anew, or that record has rotated away")
+	}
+	v.OK = len(v.Problems) == 0
+	return v.Verification, nil
+}
+
+// openAll opens the files, oldest first, while no writer can rotate them.
+func openAll(dir string) (files []*os.File, err error) {
+	// The log may be another person's, who could not open a lock file that we made.
+	if _, err := os.Stat(lockPath(dir)); err == nil {
+		if unlock, err := lock(dir); err == nil { // a read-only copy has no writer
+			defer unlock()
+		}
+	}
+	for n := oldFiles; n >= 0; n-- {
+		file, err := os.Open(generation(dir, n))
+		if err == nil {
+			files = append(files, file)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return files, err
+		}
+	}
+	return files, nil
+}
+
+type verifier struct {
+	Verification
+	known          string // until it is found
+	mayHaveRotated bool
+}
+
+func (v *verifier) report(file string, line int, summary string) {
+	if len(v.Problems) < maxProblems {
+		v.Problems = append(v.Problems, Problem{file, line, summary})
+	}
+}
+
+func (v *verifier) checkFile(file *os.File) error {
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, maxFileSize)
+	number := 0
+	for lines.Scan() {
+		number++
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		if len(line) == 0 {
+			continue
+		}
+		r, err := parse(file.Name(), line)
+		if errors.Is(err, errDamaged) {
+			v.report(file.Name(), number, "this line is no record: a crash or a full disk tore it, or it was edited")
+		} else if err != nil {
+			return err
+		} else if problem := v.follow(r, line); problem != "" {
+			v.report(file.Name(), number, problem)
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		v.report(file.Name(), number+1, "this line is longer than any record, and the rest of the file was not read")
+		return nil
+	}
+	return lines.Err()
+}
+
+// follow takes the next record, and says what is wrong with it.
+func (v *verifier) follow(r Record, line []byte) (problem string) {
+	body, hash := unseal(line)
+	previous := v.Head
+	switch {
+	case hash == "" && r.Version == 1 && previous == "":
+		v.Unchained++
+		return ""
+	case hash == "":
+		return "this record is outside the chain: an older Cordon wrote it, or it was put in"
+	}
+	v.Head = hash
+	if hash != hashOf(body) {
+		return "this record was changed"
+	}
+	v.Chained++
+	if hash == v.known {
+		v.known = ""
+	}
+	switch {
+	case r.Previous == previous:
+	case previous == "" && v.mayHaveRotated && v.Unchained == 0:
+		v.Rotated = true
+	default:
+		return "the record before this one was removed, moved or replaced"
+	}
+	return ""
+}
