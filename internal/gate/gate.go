@@ -5,12 +5,11 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"cordon/internal/agent/conversation"
 	"cordon/internal/approval"

@@ -13,6 +13,7 @@ import (
 	"cordon/internal/inspect"
 	"cordon/internal/skill/registry"
 	"cordon/runtime"
+	"cordon/runtime/rights"
 )
 
 const maxDenialsShown = 10
