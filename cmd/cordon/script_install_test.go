@@ -9,6 +9,7 @@ package main
 //	reader FILE.wasm       write a module that prints the file that its argument names
 
 import (
+	"errors"
 	"io"
 	"log"
 	"net/http/httptest"
@@ -69,6 +70,34 @@ func flipByte(ts *testscript.TestScript, _ bool, args []string) {
 func writeReader(ts *testscript.TestScript, _ bool, args []string) {
 	need(ts, false, []string{"wat2wasm"})
 	ts.Check(ts.Exec("wat2wasm", filepath.Join(ts.Getenv("REPO"), "cmd", "cordon", "testdata", "install_reader.wat"), "-o", args[0]))
+}
+
+func TestACollectionOffersAList(t *testing.T) {
+	collection := t.TempDir()
+	for _, name := range []string{"one", "three", "two"} {
+		dir := filepath.Join(collection, name)
+		if err := errors.Join(os.Mkdir(dir, 0o755), os.WriteFile(filepath.Join(dir, "SKILL.md"), []byte("About "+name), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for term, keys := range map[string]string{
+		"xterm": ptytest.Enter + " " + ptytest.Down + ptytest.Down + " " + ptytest.Enter, // Enter alone chooses nothing
+		"dumb":  "7" + ptytest.Enter + "1, 3" + ptytest.Enter,
+	} {
+		variables, err := homeVariables(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		cmd := exec.Command("cordon", "skill", "add", "--accept", collection)
+		cmd.Dir, cmd.Env = t.TempDir(), append(variables, "TERM="+term)
+		session := ptytest.Start(t, cmd, ptytest.Size{Cols: 120, Rows: 40})
+		session.ExpectScreen("About three")
+		session.Send(keys)
+		session.Expect("For one, two:")
+		if code := session.Wait(); code != 0 {
+			t.Errorf("%s: exit %d\n%s", term, code, session.Screen())
+		}
+	}
 }
 
 func TestAddAsksOnATerminal(t *testing.T) {

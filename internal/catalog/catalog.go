@@ -46,10 +46,7 @@ func Load(cfg *config.Config, d dirs.Dirs) (*Catalog, error) {
 	if current, err := os.Getwd(); err == nil {
 		c.Place.Current = hostpath.Resolved(current)
 	}
-	var listing sync.WaitGroup
-	listing.Go(c.loadCommands)
 	skills, err := registry.Load(cfg, d)
-	listing.Wait()
 	if err != nil {
 		return nil, err
 	}

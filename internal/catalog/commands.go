@@ -11,8 +11,9 @@ import (
 
 // The scopes of a command.
 const (
-	ProjectScope = "project"
-	UserScope    = "user"
+	ProjectScope   = "project"
+	UserScope      = "user"
+	installedScope = "installed"
 )
 
 // loadCommands lists Cordon's own folders first, then those of other tools.
@@ -39,6 +40,11 @@ func (c *Catalog) loadCommands() {
 		}
 	}
 	add(UserScope, c.Dirs.Config, "commands")
+	for _, skill := range c.Skills.All {
+		if dir, file := filepath.Split(skill.Path); skill.IsCommand {
+			sources = append(sources, usercmd.Source{FS: os.DirFS(dir), Path: dir, Scope: installedScope, File: file, Name: skill.Name, MayCountFromZero: true})
+		}
+	}
 	add(ProjectScope, workspace, ".claude/commands", ".zero/commands", ".opencode/commands", ".opencode/command")
 	add(UserScope, c.Dirs.Home, ".claude/commands", ".zero/commands")
 	add(UserScope, filepath.Dir(c.Dirs.Config), "zero/commands", "opencode/commands", "opencode/command")

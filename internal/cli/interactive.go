@@ -21,6 +21,9 @@ func (a *app) converse(ctx context.Context, s *opened) error {
 		a.terminal.Note("Plain language needs a model; `cordon init` sets one up.")
 	}
 	s.WarnOfProblems()
+	for _, note := range s.Catalog.Skills.Unloaded(s.Catalog.Config) {
+		a.terminal.Note(note)
+	}
 	if s.Conversation != nil {
 		a.showResumed(s.Conversation)
 	}

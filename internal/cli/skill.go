@@ -12,6 +12,7 @@ func (a *app) skillCommand() *cobra.Command {
 		a.skillUpdateCommand(),
 		a.skillRemoveCommand(),
 		a.skillSyncCommand(),
+		a.skillSignCommand(),
 		a.skillPushCommand(),
 	)
 }

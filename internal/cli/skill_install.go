@@ -3,6 +3,7 @@ package cli
 // This file holds what the commands that install skills have in common.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -37,41 +38,67 @@ type plannedSkill struct {
 	*install.Plan
 }
 
-// carryOut shows the plans, and applies them once every one is agreed to.
-func (a *app) carryOut(ctx context.Context, cfg *config.Config, plans []*install.Plan, f consentFlags, verb, done string) error {
+// proposal is what one question is about.
+type proposal struct {
+	name, report string
+	plans        []*install.Plan
+}
+
+func eachAlone(plans []*install.Plan) []proposal {
+	var proposals []proposal
+	for _, plan := range plans {
+		proposals = append(proposals, proposal{plan.Name, plan.Report(), []*install.Plan{plan}})
+	}
+	return proposals
+}
+
+// carryOut shows the proposals, and applies them once every one is agreed to.
+func (a *app) carryOut(ctx context.Context, cfg *config.Config, proposals []proposal, f consentFlags, verb, done string) error {
 	var refusal error
-	for _, plan := range plans {
-		refusal = a.agreeTo(ctx, plan, f, verb)
-		if refusal != nil {
-			break
+	var plans []*install.Plan
+	for _, p := range proposals {
+		plans = append(plans, p.plans...)
+		if refusal == nil {
+			refusal = a.agreeTo(ctx, p, f, verb)
 		}
 	}
-	if ctx.Err() != nil {
+	status := done
+	switch {
+	case ctx.Err() != nil:
 		return ctx.Err()
-	}
-	for _, plan := range plans {
-		status := done
-		switch {
-		case plan.Current():
-			status = "current"
-		case refusal != nil:
-			status = "stopped"
-		case f.dryRun:
-			status = "planned"
+	case refusal != nil:
+		status = "stopped"
+	case f.dryRun:
+		status = "planned"
+	default:
+		a.evict(cfg) // notes what the locks need so far
+		if err := install.Open(a.dirs.Cache).Apply(cfg, plans...); err != nil {
+			return err
 		}
-		if refusal == nil && !f.dryRun {
-			if err := install.Open(a.dirs.Cache).Apply(cfg, plan); err != nil {
-				return err
-			}
-			if status == done {
+		for _, plan := range plans {
+			if !plan.Current() {
 				a.logInstall(cfg, audit.Record{Action: strings.ToLower(verb), Skill: plan.Name, Source: plan.Source, Digest: plan.Digest})
 			}
 		}
-		if err := a.printPlan(plan, status); err != nil {
+		defer a.evict(cfg, plans...)
+	}
+	for _, p := range proposals {
+		if err := a.printProposal(p, status); err != nil {
 			return err
 		}
 	}
 	return refusal
+}
+
+// evict frees what no lock needs any more. A failure costs only space.
+func (a *app) evict(cfg *config.Config, applied ...*install.Plan) {
+	files := []string{cfg.UserFile, cmp.Or(cfg.ProjectFile, cfg.UserFile)}
+	for _, plan := range applied {
+		files = append(files, plan.File)
+	}
+	if err := install.Open(a.dirs.Cache).Evict(files...); err != nil {
+		a.terminal.Warn("cannot tidy the cache: " + err.Error())
+	}
 }
 
 // logInstall records what has happened, so a failure can only be told.
@@ -82,7 +109,8 @@ func (a *app) logInstall(cfg *config.Config, record audit.Record) {
 	}
 }
 
-func (a *app) agreeTo(ctx context.Context, plan *install.Plan, f consentFlags, verb string) error {
+func (a *app) agreeTo(ctx context.Context, p proposal, f consentFlags, verb string) error {
+	plan := p.plans[0] // several together are all new, and have no --digest
 	switch {
 	case f.digest != "" && f.digest != plan.Digest:
 		return exit.Errorf(exit.Denied, "%s has the digest %s, not %s; nothing was changed", plan.Name, plan.Digest, f.digest)
@@ -91,30 +119,35 @@ func (a *app) agreeTo(ctx context.Context, plan *install.Plan, f consentFlags, v
 	}
 	agreed := f.accept || !plan.NeedsConsent()
 	if !agreed && a.terminal.CanAsk() {
-		agreed, err := a.terminal.Confirm(ctx, verb+" "+plan.Name+"?", plan.Report())
+		agreed, err := a.terminal.Confirm(ctx, verb+" "+p.name+"?", p.report)
 		if err == nil && !agreed {
-			err = exit.Errorf(exit.Denied, "you declined %s; nothing was changed", plan.Name)
+			err = exit.Errorf(exit.Denied, "you declined %s; nothing was changed", p.name)
 		}
 		return err
 	}
 	stderr := a.terminal.Stderr()
-	_, err := io.WriteString(stderr, plan.Report())
+	_, err := io.WriteString(stderr, p.report)
 	if err = errors.Join(err, stderr.Close()); !agreed {
-		return exit.Errorf(exit.Denied, "%s needs your consent, and nothing was changed; run this on a terminal, or add --accept (--yes does not count)", plan.Name)
+		return exit.Errorf(exit.Denied, "your consent is needed for %s, and nothing was changed; run this on a terminal, or add --accept (--yes does not count)", p.name)
 	}
 	return err
 }
 
-func (a *app) printPlan(plan *install.Plan, status string) error {
-	switch {
-	case a.json:
-		return printJSON(a, plannedSkill{status, plan})
-	case status == "planned":
-		return a.printf("%s", plan.Report())
-	case status == "stopped":
-		return nil
+func (a *app) printProposal(p proposal, status string) (err error) {
+	if p.plans[0].Current() {
+		status = "current"
 	}
-	return a.printf("%s: %s, %s\n", plan.Name, status, plan.Digest)
+	if status == "planned" && !a.json {
+		return a.printf("%s", p.report)
+	}
+	for _, plan := range p.plans {
+		if a.json {
+			err = errors.Join(err, printJSON(a, plannedSkill{status, plan}))
+		} else if status != "stopped" {
+			err = errors.Join(err, a.printf("%s: %s, %s\n", plan.Name, status, plan.Digest))
+		}
+	}
+	return err
 }
 
 // trustedConfig is for commands that act on a project's skills. An untrusted

@@ -16,7 +16,7 @@ type listedSkill struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Path        string          `json:"path"`
-	Kind        string          `json:"kind"` // code or instructions
+	Kind        string          `json:"kind"` // code, instructions or command
 	Source      registry.Source `json:"source"`
 	Domain      string          `json:"domain"`
 	Hides       []string        `json:"hides"`
@@ -30,6 +30,8 @@ func listSkill(skill *registry.Skill) listedSkill {
 	}
 	if _, err := skill.Manifest(); err != nil {
 		listed.Error = err.Error()
+	} else if skill.IsCommand {
+		listed.Kind = "command"
 	} else if !skill.IsCode {
 		listed.Kind = "instructions"
 	}
@@ -46,6 +48,9 @@ func (a *app) skillListCommand() *cobra.Command {
 			}
 			for _, problem := range c.Skills.Problems {
 				a.terminal.Warn(problem)
+			}
+			for _, note := range c.Skills.Unloaded(c.Config) {
+				a.terminal.Note(note)
 			}
 			var text strings.Builder
 			table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)

@@ -30,6 +30,8 @@ func (a *app) skillRemoveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.evict(cfg) // notes what the locks need so far
+			defer a.evict(cfg)
 			if err := install.Remove(cfg, skill); err != nil {
 				return err
 			}

@@ -34,9 +34,12 @@ func (a *app) syncSkills(ctx context.Context) error {
 	if len(skills) == 0 {
 		a.terminal.Note("No skills are installed.")
 	}
+	store := install.Open(a.dirs.Cache)
+	defer store.ShareFetches()()
+	defer a.evict(cfg)
 	var worst error
 	for _, skill := range skills {
-		synced, failure := install.Open(a.dirs.Cache).Sync(ctx, cfg, skill)
+		synced, failure := store.Sync(ctx, cfg, skill)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

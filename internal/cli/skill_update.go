@@ -9,7 +9,6 @@ import (
 	"cordon/config"
 	"cordon/internal/cli/exit"
 	"cordon/internal/install"
-	"cordon/internal/lockfile"
 )
 
 const skillUpdateHelp = `Fetch what each skill's source offers now, and show what differs in its rights,
@@ -41,6 +40,8 @@ func (a *app) updateSkills(ctx context.Context, names []string, source string, f
 	if err != nil {
 		return err
 	}
+	store := install.Open(a.dirs.Cache)
+	defer store.ShareFetches()()
 	var skills []config.Skill
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		skill, err := skillWithSource(cfg, name)
@@ -50,7 +51,7 @@ func (a *app) updateSkills(ctx context.Context, names []string, source string, f
 		skills = append(skills, skill)
 	}
 	if len(names) == 0 {
-		skills = slices.DeleteFunc(skillsWithSource(cfg), lockfile.Unpinned)
+		skills = slices.DeleteFunc(skillsWithSource(cfg), store.Unpinned)
 	}
 	if len(skills) == 0 {
 		a.terminal.Note("No skills are installed.")
@@ -61,9 +62,9 @@ func (a *app) updateSkills(ctx context.Context, names []string, source string, f
 	}
 	plans := make([]*install.Plan, len(skills))
 	for i, skill := range skills {
-		if plans[i], err = install.Open(a.dirs.Cache).PlanUpdate(ctx, cfg, skill, source, dir); err != nil {
+		if plans[i], err = store.PlanUpdate(ctx, cfg, skill, source, dir); err != nil {
 			return err
 		}
 	}
-	return a.carryOut(ctx, cfg, plans, f, "Update", "updated")
+	return a.carryOut(ctx, cfg, eachAlone(plans), f, "Update", "updated")
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,43 +18,75 @@ import (
 	"cordon/runtime/rights"
 )
 
-// Apply installs exactly what the plan showed. It takes no context: once
-// begun it finishes, or puts both files back.
-//
-// The block, which alone makes a skill exist and gives it rights, is written
-// last. A crash before it leaves no skill with more than it had.
-func (s *Store) Apply(cfg *config.Config, p *Plan) error {
-	// A local skill is kept too, for the next update to compare with.
-	if err := s.Keep(p.pin, p.version.files); err != nil {
-		return fmt.Errorf("cannot fill the cache: %w", err)
+// Apply installs exactly what the plans showed. It takes no context: once begun
+// on an agent.hcl it finishes, or puts that file and its lock back.
+func (s *Store) Apply(cfg *config.Config, plans ...*Plan) error {
+	byFile := map[string][]*Plan{}
+	for _, p := range plans {
+		// A local skill is kept too, for the next update to compare with.
+		if err := s.Keep(p.pin, p.version.files); err != nil {
+			return fmt.Errorf("cannot fill the cache: %w", err)
+		}
+		if !p.Current() {
+			byFile[p.File] = append(byFile[p.File], p)
+		}
 	}
-	if p.Current() {
-		return nil
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		if err := cfg.Edit(file, func() error { return write(file, byFile[file]) }); err != nil {
+			return err
+		}
 	}
-	return cfg.Edit(p.File, func() error {
-		pinned, block, err := readInstalled(p.File, p.Name)
+	return nil
+}
+
+// write saves the blocks, which alone make a skill exist and give it rights,
+// last. A crash before that leaves no skill with more than it had.
+func write(file string, plans []*Plan) error {
+	for _, p := range plans {
+		pinned, block, err := readInstalled(file, p.Name)
 		if err != nil {
 			return err
 		}
 		if block != p.block || !pinned.Same(p.replaces) {
-			return fmt.Errorf("skill %q changed in %s meanwhile; run the command again", p.Name, p.File)
+			return fmt.Errorf("skill %q changed in %s meanwhile; run the command again", p.Name, file)
 		}
-		if err := lockfile.Edit(p.File, func(l lockfile.Lock) { l.Skills[p.Name] = p.pin }); err != nil {
-			return err
+	}
+	err := lockfile.Edit(file, func(l lockfile.Lock) {
+		for _, p := range plans {
+			l.Skills[p.Name] = p.pin
 		}
-		return hcledit.Rewrite(p.File, func(text []byte) ([]byte, error) {
-			if p.grant != nil {
-				return hcledit.SetSkill(text, p.Name, p.Source, portable(p.grant.Grant), p.grant.typedPaths)
-			} else if p.rewrite {
-				return hcledit.SetSource(text, p.Name, p.Source)
+	})
+	if err != nil {
+		return err
+	}
+	return hcledit.Rewrite(file, func(text []byte) (_ []byte, err error) {
+		for _, p := range plans {
+			if text, err = p.editBlock(text); err != nil {
+				return nil, err
 			}
-			return text, nil
-		})
+		}
+		return text, nil
 	})
 }
 
+func (p *Plan) editBlock(text []byte) (_ []byte, err error) {
+	if p.rewrite {
+		text, err = hcledit.SetSource(text, p.Name, p.Source)
+	}
+	if err == nil && p.signers != nil {
+		text, err = hcledit.SetSigners(text, p.Name, p.signers)
+	}
+	if err == nil && p.grant != nil {
+		text, err = hcledit.SetSkill(text, p.Name, p.Source, portable(p.grant.Grant), p.grant.typedPaths)
+	}
+	if err == nil && p.firstGrant { // its changes are staged, so the question is about them and not about each command
+		text, err = hcledit.SetAsk(text, p.Name, []string{string(rights.Write)})
+	}
+	return text, err
+}
+
 // Remove takes a skill that has a source out of its agent.hcl and agent.lock,
-// with its saved approvals. The cache keeps its files, which other projects may use.
+// with its saved approvals.
 func Remove(cfg *config.Config, skill config.Skill) error {
 	return cfg.Edit(skill.SourceFile, func() error {
 		err := hcledit.Rewrite(skill.SourceFile, func(text []byte) ([]byte, error) { return hcledit.RemoveSkill(text, skill.Name) })

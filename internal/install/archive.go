@@ -19,12 +19,12 @@ import (
 const wasmMagic = "\x00asm"
 
 // unpack reads a download by what it is, not by what its URL calls it.
-func unpack(data []byte) (bundle.Files, error) {
+func unpack(data []byte) (*bundle.Node, error) {
 	var err error
 	b := bundle.NewBuilder()
 	switch {
 	case bytes.HasPrefix(data, []byte(wasmMagic)):
-		return bundle.Files{bundle.BareFile: data}, nil
+		err = b.Add(bundle.BareFile, 0, int64(len(data)), bytes.NewReader(data))
 	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
 		err = addTarball(b, data)
 	case bytes.HasPrefix(data, []byte("PK")):
@@ -35,7 +35,7 @@ func unpack(data []byte) (bundle.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return withoutWrapper(b.Files), nil
+	return withoutWrapper(b.Tree()), nil
 }
 
 func addTarball(b *bundle.Builder, data []byte) error {
@@ -59,15 +59,18 @@ func addTarball(b *bundle.Builder, data []byte) error {
 			return fmt.Errorf("the archive is damaged: %w", err)
 		}
 		mode := fs.ModeIrregular // FileInfo would call a hard link a plain file
+		size, content := header.Size, io.Reader(archive)
 		switch header.Typeflag {
 		case tar.TypeXGlobalHeader:
 			continue
 		case tar.TypeReg:
-			mode = 0
+			mode = fs.FileMode(header.Mode).Perm()
+		case tar.TypeSymlink:
+			mode, size, content = fs.ModeSymlink, int64(len(header.Linkname)), strings.NewReader(header.Linkname)
 		case tar.TypeDir:
 			mode = fs.ModeDir
 		}
-		if err := b.Add(header.Name, mode, header.Size, archive); err != nil {
+		if err := b.Add(header.Name, mode, size, content); err != nil {
 			return err
 		}
 	}
@@ -102,28 +105,30 @@ func addZip(b *bundle.Builder, data []byte) error {
 }
 
 // withoutWrapper removes the single folder in which most archives hold everything.
-func withoutWrapper(files bundle.Files) bundle.Files {
-	inner, wrapper := bundle.Files{}, ""
-	for name, data := range files {
-		top, rest, nested := strings.Cut(name, "/")
-		if !nested || wrapper != "" && top != wrapper {
-			return files
+func withoutWrapper(root *bundle.Node) *bundle.Node {
+	entries, _ := root.List() // it is in memory
+	for _, only := range entries {
+		if len(entries) == 1 && only.Mode.IsDir() {
+			return only
 		}
-		inner[rest], wrapper = data, top
 	}
-	return inner
+	return root
 }
 
 // tarball packs files with no times or owners, so the same files give the same bytes.
-func tarball(files bundle.Files) ([]byte, error) {
+func tarball(b bundle.Bundle) ([]byte, error) {
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
 	archive := tar.NewWriter(zipped)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name]))}); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(b.Files)) {
+		mode := int64(0o644)
+		if slices.Contains(b.Executable, name) {
+			mode = 0o755
+		}
+		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: mode, Size: int64(len(b.Files[name]))}); err != nil {
 			return nil, err
 		}
-		if _, err := archive.Write(files[name]); err != nil {
+		if _, err := archive.Write(b.Files[name]); err != nil {
 			return nil, err
 		}
 	}

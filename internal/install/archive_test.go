@@ -48,9 +48,18 @@ func zipOf(t testing.TB, prefix string, mode fs.FileMode, files tree) []byte {
 }
 
 func packed(t testing.TB, files tree) []byte {
-	data, err := tarball(bundle.Files(files))
+	data, err := tarball(bundle.Bundle{Files: bundle.Files(files)})
 	check(t, err)
 	return data
+}
+
+func unpackFiles(data []byte) (bundle.Files, error) {
+	root, err := unpack(data)
+	if err != nil {
+		return nil, err
+	}
+	b, err := root.Collect(".")
+	return b.Files, err
 }
 
 func under(folder string, files tree) tree {
@@ -71,7 +80,7 @@ func TestArchivesAsPeopleMakeThem(t *testing.T) {
 		"PowerShell zip": zipOf(t, `triage\`, 0o644, files),
 		"Finder zip":     zipOf(t, "", 0o644, under("triage/", files.plus(".DS_Store", "x")).plus("__MACOSX/triage/._SKILL.md", "x")),
 	} {
-		if got, err := unpack(data); err != nil || !maps.Equal(got.Digests(), files.digests()) {
+		if got, err := unpackFiles(data); err != nil || !maps.Equal(got.Digests(), files.digests()) {
 			t.Errorf("%s: got %v, %v", name, got.Digests(), err)
 		}
 	}
@@ -118,7 +127,7 @@ func TestBadArchivesAreRefused(t *testing.T) {
 		"cut short":        {whole[:len(whole)-4], "damaged"},
 		"web page":         {[]byte("<!doctype html>"), "not a .tar.gz"},
 	} {
-		if _, err := unpack(c.data); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := unpackFiles(c.data); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 	}
@@ -128,7 +137,7 @@ func FuzzUnpack(f *testing.F) {
 	f.Add(packed(f, triage("")))
 	f.Add(zipOf(f, "a/", 0o644, triage("")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		files, _ := unpack(data)
+		files, _ := unpackFiles(data)
 		for name := range files {
 			if !filepath.IsLocal(name) {
 				t.Fatalf("%q leads outside", name)

@@ -1,12 +1,10 @@
 package install
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -17,7 +15,6 @@ import (
 
 	"cordon/internal/base/printable"
 	"cordon/internal/lockfile"
-	"cordon/internal/skill/bundle"
 )
 
 // maxRepositorySize bounds what git may download, which is a whole commit and not only the skill.
@@ -31,29 +28,48 @@ type repository struct {
 }
 
 // fetchGit reads the source at commit, or at its ref if commit is empty.
-func fetchGit(ctx context.Context, source lockfile.Source, commit string, followRedirects bool) (bundle.Files, string, error) {
+func fetchGit(ctx context.Context, source lockfile.Source, commit string, followRedirects bool) (fetched, error) {
 	dir, err := os.MkdirTemp("", "cordon-git-")
 	if err != nil {
-		return nil, "", err
+		return fetched{}, err
 	}
-	defer os.RemoveAll(dir)
 	repo := repository{dir, followRedirects}
+	var objects *gitObjects
+	commit, err = repo.fill(ctx, source.Location, cmp.Or(commit, source.Ref, "HEAD"))
+	if err == nil {
+		objects, err = repo.objects(ctx, commit)
+	}
+	if err != nil {
+		return fetched{}, errors.Join(err, os.RemoveAll(dir))
+	}
+	return fetched{objects.node("40000", commit+"^{tree}"), commit, func() {
+		objects.close()
+		_ = os.RemoveAll(dir)
+	}}, nil
+}
+
+// fill makes the repository and fetches ref into it, within the limits.
+func (r repository) fill(ctx context.Context, url, ref string) (commit string, err error) {
+	ctx, cancel := withFetchLimit(ctx)
+	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go repo.watchSize(ctx, maxRepositorySize, stop)
+	go r.watchSize(ctx, maxRepositorySize, stop)
 
-	if _, err := repo.run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
-		return nil, "", err
+	// Both ends must name objects by one hash, and only a refusal tells the server's.
+	for _, hash := range []string{"sha1", "sha256"} {
+		if _, err := r.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+hash); err != nil {
+			return "", err
+		}
+		commit, err = r.fetch(ctx, url, ref)
+		if err == nil || !strings.Contains(err.Error(), "sha256") {
+			break
+		}
+		if err := errors.Join(os.RemoveAll(r.dir), os.Mkdir(r.dir, 0o700)); err != nil {
+			return "", err
+		}
 	}
-	if commit, err = repo.fetch(ctx, source.Location, cmp.Or(commit, source.Ref, "HEAD")); err != nil {
-		return nil, "", err
-	}
-	root := commit + ":" + source.Subfolder
-	if kind, _ := repo.run(ctx, "cat-file", "-t", root); kind != "tree" {
-		return nil, "", cmp.Or(context.Cause(ctx), fmt.Errorf("commit %.12s has no folder %q", commit, source.Subfolder))
-	}
-	files, err := repo.read(ctx, root)
-	return files, commit, err
+	return commit, err
 }
 
 func (r repository) fetch(ctx context.Context, url, ref string) (commit string, err error) {
@@ -72,66 +88,6 @@ func (r repository) fetch(ctx context.Context, url, ref string) (commit string, 
 		return "", cmp.Or(context.Cause(ctx), fmt.Errorf("the repository has no commit %s", ref))
 	}
 	return commit, nil
-}
-
-// read streams the listing, because a small repository can describe billions of files.
-func (r repository) read(ctx context.Context, root string) (bundle.Files, error) {
-	list := r.command(ctx, "ls-tree", "-r", "-t", "-z", "--long", root)
-	blobs := r.command(ctx, "cat-file", "--batch=")
-	entries, err1 := list.StdoutPipe()
-	wanted, err2 := blobs.StdinPipe()
-	contents, err3 := blobs.StdoutPipe()
-	if err := errors.Join(err1, err2, err3); err != nil {
-		return nil, err
-	}
-	for _, cmd := range []*exec.Cmd{list, blobs} {
-		if err := cmd.Start(); err != nil {
-			return nil, err
-		}
-		defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
-	}
-	b, listing := bundle.NewBuilder(), bufio.NewReader(entries)
-	for {
-		line, err := listing.ReadSlice(0)
-		if errors.Is(err, io.EOF) {
-			return b.Files, list.Wait()
-		} else if err != nil {
-			return nil, fmt.Errorf("listing the commit: %w", err)
-		}
-		about, name, _ := strings.Cut(string(line[:len(line)-1]), "\t")
-		var mode, kind, id string
-		var size int64
-		_, _ = fmt.Sscan(about, &mode, &kind, &id, &size) // only a blob has a size
-		switch {
-		case kind != "blob" || bundle.Ignored(name): // a folder; a submodule is an empty one
-			err = b.Add(name, fs.ModeDir, 0, nil)
-		case mode == "120000":
-			err = b.Add(name, fs.ModeSymlink, 0, nil)
-		case size > bundle.MaxSize:
-			err = bundle.ErrTooLarge
-		default:
-			err = addBlob(b, name, id, size, wanted, contents)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-}
-
-// addBlob asks cat-file for one blob, which comes between two newlines.
-func addBlob(b *bundle.Builder, name, id string, size int64, wanted io.Writer, contents io.Reader) error {
-	if _, err := fmt.Fprintln(wanted, id); err != nil {
-		return err
-	}
-	var newline [1]byte
-	if _, err := io.ReadFull(contents, newline[:]); err != nil || newline[0] != '\n' {
-		return fmt.Errorf("git cannot read %q", name)
-	}
-	if err := b.Add(name, 0, size, contents); err != nil {
-		return err
-	}
-	_, err := io.ReadFull(contents, newline[:])
-	return err
 }
 
 func (r repository) run(ctx context.Context, args ...string) (string, error) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"cordon/internal/dev/testenv"
+	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
 )
 
@@ -33,7 +34,7 @@ func TestGitRefsAndSubfolders(t *testing.T) {
 	}
 	w := newWorld(t)
 	for suffix, want := range map[string]string{
-		"": "name one of its folders, after // in a git source: skills/triage", "//nope": `no folder "nope"`,
+		"": "has no SKILL.md", "//nope": `no folder "nope"`,
 		"?ref=v9": "git fetch: ", "?ref=abcdef123": "no commit abcdef123",
 	} {
 		_, err := w.planAdd(repo.source() + suffix)
@@ -80,13 +81,63 @@ func TestGitUsesNoOtherTransport(t *testing.T) {
 	wantError(t, err, "transport 'ext' not allowed")
 }
 
-func TestGitLinkIsRefused(t *testing.T) {
+func TestLinksInsideTheRepositoryAreFollowed(t *testing.T) {
+	newWorld(t)
+	repo := newUpstream(t, under("skills/triage/", triage("")).plus("shared/notes.md", "Shared.").plus("shared/deep/a.txt", "a"))
+	for target, want := range map[string]string{
+		"../../shared": "", "../../shared/deep/../../shared/": "",
+		"../../../outside": "leads out of the repository", "/shared": "leads out of the repository",
+		"../../absent": "does not exist", "link": "a loop", "..": "longer than",
+	} {
+		link := filepath.Join(repo.dir, "skills", "triage", "link")
+		_ = os.Remove(link)
+		check(t, os.Symlink(target, link))
+		repo.git("add", "-A")
+		repo.git("commit", "-qm", "Link")
+		w := newWorld(t)
+		if want != "" {
+			_, err := w.planAdd(repo.source() + "//skills/triage")
+			wantError(t, err, want)
+			continue
+		}
+		w.add(repo.source() + "//skills/triage")
+		w.wantInstalled(triage("").plus("link/notes.md", "Shared.").plus("link/deep/a.txt", "a"))
+	}
+}
+
+func TestExecutableBitIsPinned(t *testing.T) {
+	testenv.Require(t, "sh")
+	w := newWorld(t)
+	files := triage("").plus("run.sh", "#!/bin/sh\n")
+	repo := newUpstream(t, files)
+	w.add(repo.source())
+	wantText(t, readFile(t, lockfile.Beside(w.file)), `"version": 1`)
+	repo.git("update-index", "--chmod=+x", "run.sh")
+	repo.git("commit", "-qm", "Let it run")
+	check(t, w.store.Apply(w.config(), w.planUpdate("")))
+	wantText(t, readFile(t, lockfile.Beside(w.file)), `"version": 2`, `"executable"`)
+
+	other := w.clone()
+	other.sync("fetched")
+	script := filepath.Join(other.wantInstalled(files), "run.sh")
+	check(t, exec.Command(script).Run())
+	check(t, os.Chmod(script, 0o600))
+	other.sync("repaired")
+	check(t, exec.Command(script).Run())
+}
+
+func TestSHA256Repository(t *testing.T) {
+	t.Setenv("GIT_DEFAULT_HASH", "sha256")
 	w := newWorld(t)
 	repo := newUpstream(t, triage(""))
-	repo.git("update-index", "--add", "--cacheinfo", "120000,"+repo.git("rev-parse", "HEAD:SKILL.md")+",link")
-	repo.git("commit", "-qm", "Add a link")
-	_, err := w.planAdd(repo.source())
-	wantError(t, err, `"link" is a link`)
+	t.Setenv("GIT_DEFAULT_HASH", "sha1")
+	if plan := w.add(repo.source()); len(plan.Resolved) != 64 {
+		t.Errorf("the commit is %s", plan.Resolved)
+	}
+	repo.commit(triage("").plus("later.txt", "x"))
+	other := w.clone()
+	other.sync("fetched")
+	other.wantInstalled(triage(""))
 }
 
 func TestGitIgnoresTheRepositoryAroundIt(t *testing.T) {

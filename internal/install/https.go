@@ -15,7 +15,7 @@ const maxRedirects = 10
 
 // fetchHTTPS downloads an archive or a module. It resolves to the download's
 // digest. Each redirect must pass allow.
-func fetchHTTPS(ctx context.Context, transport http.RoundTripper, address string, allow func(address string) error) (bundle.Files, string, error) {
+func fetchHTTPS(ctx context.Context, transport http.RoundTripper, address string, allow func(address string) error) (*bundle.Node, string, error) {
 	client := &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if next.URL.Scheme != "https" {
 			return errors.New("the server redirects to an address that is not https")

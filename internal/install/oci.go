@@ -24,6 +24,7 @@ import (
 	"cordon/internal/base/fault"
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
+	"cordon/internal/skill/signature"
 )
 
 const artifactType = "application/vnd.cordon.skill.v1"
@@ -42,31 +43,34 @@ func Push(ctx context.Context, dir, target string) (Pushed, error) {
 	if err != nil {
 		return Pushed{}, err
 	}
-	if source.Kind != lockfile.FromOCI || strings.Contains(source.Location, "@") {
+	if source.Kind != lockfile.FromOCI || strings.ContainsAny(target, "@#") {
 		return Pushed{}, fault.Errorf(fault.Invalid, "write the target as oci://REGISTRY/NAME[:TAG]")
 	}
-	files, err := bundle.ReadFolder(dir, func(name string) bool { return bundle.Ignored(name) || strings.HasPrefix(path.Base(name), ".") })
+	b, err := bundle.ReadFolder(dir, func(name string) bool { return bundle.Ignored(name) || strings.HasPrefix(path.Base(name), ".") })
 	if err == nil {
-		_, err = readVersion(source.BaseName(), files)
+		_, err = readVersion(source.BaseName(), b.Files)
+	}
+	if _, broken := signature.Signer(b.Files); err == nil && broken != nil {
+		err = fmt.Errorf("%w, with no hidden file in the folder, since those are not published", broken)
 	}
 	if err != nil {
 		return Pushed{}, fmt.Errorf("cannot publish %s: %w", dir, err)
 	}
 	ctx, cancel := withFetchLimit(ctx)
 	defer cancel()
-	reference, err := pushOCI(ctx, source.Location, files)
+	reference, err := pushOCI(ctx, source.Location, b)
 	if err != nil {
 		return Pushed{}, fmt.Errorf("cannot push to %s: %w", source, withLoginHint(err))
 	}
-	return Pushed{Reference: reference, Digest: bundle.TreeDigest(files.Digests()), Files: slices.Sorted(maps.Keys(files))}, nil
+	return Pushed{Reference: reference, Digest: bundle.TreeDigest(b.Files.Digests()), Files: slices.Sorted(maps.Keys(b.Files))}, nil
 }
 
-func pushOCI(ctx context.Context, reference string, files bundle.Files) (string, error) {
+func pushOCI(ctx context.Context, reference string, b bundle.Bundle) (string, error) {
 	repo, err := openRegistry(ctx, http.DefaultTransport, reference)
 	if err != nil {
 		return "", err
 	}
-	data, err := tarball(files)
+	data, err := tarball(b)
 	if err != nil {
 		return "", err
 	}
@@ -88,7 +92,7 @@ func pushOCI(ctx context.Context, reference string, files bundle.Files) (string,
 }
 
 // fetchOCI pulls the manifest with the given digest, or the reference's own if that is empty.
-func fetchOCI(ctx context.Context, transport http.RoundTripper, reference, digest string) (bundle.Files, string, error) {
+func fetchOCI(ctx context.Context, transport http.RoundTripper, reference, digest string) (*bundle.Node, string, error) {
 	repo, err := openRegistry(ctx, transport, reference)
 	if err != nil {
 		return nil, "", err

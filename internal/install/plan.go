@@ -1,17 +1,20 @@
 package install
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"cordon/config"
 	"cordon/internal/base/fault"
 	"cordon/internal/base/hostpath"
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
+	"cordon/internal/skill/signature"
 )
 
 // A Plan is a skill that was fetched and examined, and what installing it would
@@ -33,14 +36,23 @@ type Plan struct {
 	Less    []string `json:"less"`
 	Changes []Change `json:"changes"`
 	Notes   []string `json:"notes"`
+	// Scripts are those of an instruction skill, and Bounded says whether it will have a grant.
+	Scripts []string `json:"scripts"`
+	Bounded bool     `json:"bounded"`
+	// Hidden leaves out the files that are as they were pinned.
+	Hidden []Hidden `json:"hidden"`
+	// Signer is the public key that signed it, if any.
+	Signer string `json:"signer,omitempty"`
 
-	version  version
-	pin      lockfile.Pin
-	replaces lockfile.Pin // zero if the skill is not pinned
-	block    string       // the skill's block as it was when the plan was made
-	compared bool         // with the pinned version
-	grant    *request     // nil leaves the grant as it is written
-	rewrite  bool         // the block's source changes
+	version    version
+	pin        lockfile.Pin
+	replaces   lockfile.Pin // zero if the skill is not pinned
+	block      string       // the skill's block as it was when the plan was made
+	compared   bool         // with the pinned version
+	grant      *request     // nil leaves the grant as it is written
+	rewrite    bool         // the block's source changes
+	signers    []string     // to be written into the block
+	firstGrant bool         // an instruction skill gets one
 }
 
 // NeedsConsent reports whether a person must agree first. Only an update that
@@ -61,11 +73,13 @@ type Addition struct {
 	// Taken holds the names that are in use and not in the configuration:
 	// those of discovered skills and meta commands.
 	Taken []string
+	// Signers are public keys, one of which must have signed it.
+	Signers []string
 }
 
 // PlanAdd fetches a skill that is not installed yet.
 func (s *Store) PlanAdd(ctx context.Context, cfg *config.Config, a Addition) (*Plan, error) {
-	source, err := lockfile.ParseSource(a.Source)
+	source, err := a.source()
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +98,15 @@ func (s *Store) PlanAdd(ctx context.Context, cfg *config.Config, a Addition) (*P
 	p.More, p.Changes = asked.beyond(request{}).words(), changes(version{}, p.version)
 	p.grant, p.rewrite = new(request{}.with(asked)), true
 	p.addNotes(cfg, asked)
+	p.noteBound(config.Skill{})
+	if err := p.checkSigners(cfg, config.Skill{Signers: a.Signers, Origin: "--signer"}); err != nil {
+		return nil, err
+	}
+	// Whoever signed the first version must sign the next.
+	p.signers = a.Signers
+	if p.signers == nil && p.Signer != "" {
+		p.signers = []string{p.Signer}
+	}
 	return p, nil
 }
 
@@ -112,6 +135,9 @@ func (s *Store) PlanUpdate(ctx context.Context, cfg *config.Config, skill config
 		return nil, err
 	}
 	p.Name, p.Previous, p.replaces, p.block, p.rewrite = skill.Name, replaces.Digest, replaces, block, source != written
+	if err := p.checkSigners(cfg, skill); err != nil {
+		return nil, err
+	}
 	old, err := s.pinnedVersion(ctx, cfg, p)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -121,10 +147,37 @@ func (s *Store) PlanUpdate(ctx context.Context, cfg *config.Config, skill config
 		p.Notes = append(p.Notes, "There is nothing to compare it with: "+err.Error()+".")
 	}
 	p.compare(cfg, skill, old)
+	p.noteBound(skill)
+	p.compareContent(old)
 	if from, _ := lockfile.ParseSource(replaces.Source); p.compared && from.Publisher() != source.Publisher() {
 		p.More = append(p.More, "come from "+source.String()+", and keep the grant that it had from "+from.String())
 	}
 	return p, nil
+}
+
+func (p *Plan) noteBound(skill config.Skill) {
+	if p.version.runsCode() {
+		return
+	}
+	had := skill.Grant.Origin != ""
+	p.firstGrant = !had && p.grant != nil && len(p.Scripts) > 0
+	p.Bounded = had || p.firstGrant
+}
+
+func (p *Plan) checkSigners(cfg *config.Config, skill config.Skill) error {
+	if err := signature.Check(cfg.Signers(skill), p.version.files); err != nil {
+		return fmt.Errorf("cannot use %s: %w", p.Source, err)
+	}
+	return nil
+}
+
+// compareContent keeps what is hidden in the files that changed, and asks about another signer
+// even where the signers admit both.
+func (p *Plan) compareContent(old version) {
+	p.Hidden = slices.DeleteFunc(p.Hidden, func(h Hidden) bool { return bytes.Equal(old.files[h.File], p.version.files[h.File]) })
+	if before, _ := signature.Signer(old.files); before != "" && before != p.Signer {
+		p.More = append(p.More, fmt.Sprintf("be signed by %s, where it was signed by %s", signature.Fingerprint(p.Signer), signature.Fingerprint(before)))
+	}
 }
 
 // sourceOf returns a skill's source, which for a local one the configuration has made absolute.
@@ -144,20 +197,23 @@ func (s *Store) newPlan(ctx context.Context, cfg *config.Config, source lockfile
 	if _, holds := hostpath.Within(source.Path(base), cfg.Workspace); source.Local() && holds {
 		return nil, fault.Errorf(fault.Invalid, "a skill can read its own folder, and this one holds the workspace; add it from a folder outside it")
 	}
-	files, resolved, err := s.fetch(ctx, cfg, source, base, "")
+	b, resolved, err := s.fetch(ctx, cfg, source, base, "")
 	if err != nil {
 		return nil, err
 	}
-	v, err := readVersion(source.BaseName(), files)
-	if err != nil {
+	v, err := readVersion(source.BaseName(), b.Files)
+	signer, badSignature := signature.Signer(b.Files)
+	if err := cmp.Or(badSignature, err); err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", source, err)
 	}
-	digests := files.Digests()
+	v.command = source.IsCommand() && len(b.Files) == 1
+	digests := b.Files.Digests()
 	p := &Plan{
 		Source: source.String(), Resolved: resolved, Digest: bundle.TreeDigest(digests), File: file,
 		Rights: v.request().words(), Less: []string{}, Notes: []string{}, version: v,
+		Scripts: v.scripts(), Hidden: hiddenIn(b.Files), Signer: signer,
 	}
-	p.pin = lockfile.Pin{Source: p.Source, Resolved: p.Resolved, Digest: p.Digest, Files: digests}
+	p.pin = lockfile.Pin{Source: p.Source, Resolved: p.Resolved, Digest: p.Digest, Files: digests, Executable: b.Executable}
 	return p, nil
 }
 

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
-	"path"
-	"slices"
 	"strings"
 
 	"cordon/config"
@@ -21,7 +18,8 @@ import (
 type version struct {
 	files    bundle.Files
 	doc      skilldoc.Doc
-	manifest config.Manifest // zero unless there is a skill.hcl
+	manifest config.Manifest // without a skill.hcl, only the request that is proposed for its scripts
+	command  bool
 	bare     bool
 }
 
@@ -36,7 +34,7 @@ func readVersion(name string, files bundle.Files) (version, error) {
 	}
 	text, present := files[files.Doc()]
 	if !present {
-		return version{}, noSkillIn(files)
+		return version{}, errNoSkill
 	}
 	if len(text) > skilldoc.MaxFileBytes {
 		return version{}, fmt.Errorf("its %s is larger than %d MiB", bundle.DocFile, skilldoc.MaxFileBytes>>20)
@@ -53,6 +51,9 @@ func readVersion(name string, files bundle.Files) (version, error) {
 	}
 	text, present = files[bundle.ManifestFile]
 	if !present {
+		if len(v.scripts()) > 0 {
+			v.manifest.Request = scriptGrant()
+		}
 		return v, nil
 	}
 	manifest, err := config.ParseManifest(bundle.ManifestFile, text)
@@ -82,17 +83,4 @@ func checkModule(name string, files bundle.Files) error {
 	return nil
 }
 
-// noSkillIn points at the skills further down, as in a repository that holds several.
-func noSkillIn(files bundle.Files) error {
-	const most = 10
-	var folders []string
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if strings.EqualFold(path.Base(name), bundle.DocFile) && len(folders) < most {
-			folders = append(folders, path.Dir(name))
-		}
-	}
-	if folders == nil {
-		return errors.New("it has no " + bundle.DocFile + ", so it is not a skill")
-	}
-	return fmt.Errorf("it has no %s at its top; name one of its folders, after // in a git source: %s", bundle.DocFile, strings.Join(folders, ", "))
-}
+var errNoSkill = errors.New("it has no " + bundle.DocFile + ", so it is not a skill")

@@ -1,5 +1,5 @@
 // Package install fetches strangers' skills and pins their content in
-// agent.lock. Nothing that it fetches is run or built.
+// agent.lock. Nothing that it fetches is run or built outside the sandbox.
 package install
 
 import (
@@ -12,6 +12,7 @@ import (
 type Store struct {
 	*lockfile.Store
 	transport http.RoundTripper
+	shared    map[fetchKey]fetched
 }
 
 // Open returns the store under cacheDir. It touches nothing.

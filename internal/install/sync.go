@@ -10,6 +10,7 @@ import (
 	"cordon/config"
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
+	"cordon/internal/skill/signature"
 )
 
 // Synced says how a skill came to match its lock.
@@ -26,7 +27,7 @@ type Synced struct {
 // It changes no configuration, and goes to the source only if it must.
 func (s *Store) Sync(ctx context.Context, cfg *config.Config, skill config.Skill) (Synced, error) {
 	result := Synced{Name: skill.Name, Source: skill.Source, Status: "failed"}
-	p, pinned, err := lockfile.PinOf(skill)
+	p, pinned, err := s.PinOf(skill)
 	if err != nil {
 		return result, lockfile.Unverified(skill.Name, err)
 	}
@@ -35,12 +36,14 @@ func (s *Store) Sync(ctx context.Context, cfg *config.Config, skill config.Skill
 	switch {
 	case !pinned:
 		status = "unpinned"
+		b, _ := bundle.ReadDisk(skill.Source) // what cannot be read has no signature
+		files = b.Files
 	case !skill.Remote:
 		if files, err = lockfile.ReadPinned(skill, p); err != nil {
 			return result, lockfile.Unverified(skill.Name, err)
 		}
 	default:
-		if _, err = s.Read(p); err == nil {
+		if files, err = s.Read(p); err == nil {
 			break
 		}
 		status = "repaired"
@@ -51,7 +54,10 @@ func (s *Store) Sync(ctx context.Context, cfg *config.Config, skill config.Skill
 			return result, fmt.Errorf("skill %q: %w", skill.Name, err)
 		}
 	}
-	if files != nil {
+	if err := signature.Check(cfg.Signers(skill), files); err != nil {
+		return result, lockfile.Unverified(skill.Name, err)
+	}
+	if pinned {
 		if err := s.Keep(p, files); err != nil {
 			return result, fmt.Errorf("cannot fill the cache: %w", err)
 		}
@@ -66,12 +72,12 @@ func (s *Store) fetchPinned(ctx context.Context, cfg *config.Config, p lockfile.
 	if err != nil {
 		return nil, err
 	}
-	files, _, err := s.fetch(ctx, cfg, source, base, p.Resolved)
+	b, _, err := s.fetch(ctx, cfg, source, base, p.Resolved)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.Verify(files); err != nil {
+	if err := p.Verify(b.Files); err != nil {
 		return nil, fmt.Errorf("what %s now serves is %w: %w; review the change with `cordon skill update`", source, lockfile.ErrUnverified, err)
 	}
-	return files, nil
+	return b.Files, nil
 }

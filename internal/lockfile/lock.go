@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"cordon/internal/base/textfile"
@@ -17,7 +18,7 @@ import (
 
 const (
 	Name        = "agent.lock"
-	lockVersion = 1
+	lockVersion = 2
 	maxLockSize = 32 << 20
 )
 
@@ -34,12 +35,16 @@ type Pin struct {
 	Resolved string            `json:"resolved,omitempty"`
 	Digest   string            `json:"digest"`
 	Files    map[string]string `json:"files"`
+	// Executable names the files that may be run.
+	Executable []string `json:"executable,omitempty"`
 }
 
 func Beside(configFile string) string { return filepath.Join(filepath.Dir(configFile), Name) }
 
 // Read takes a missing file for an empty lock.
-func Read(file string) (Lock, error) {
+func Read(file string) (Lock, error) { return read(file, parseLock) }
+
+func read(file string, parse func(text string) (Lock, error)) (Lock, error) {
 	text, err := textfile.Read(file, maxLockSize)
 	if info, statErr := os.Stat(file); statErr == nil && info.IsDir() {
 		err = fs.ErrNotExist // the placeholder of a running command
@@ -47,9 +52,9 @@ func Read(file string) (Lock, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Lock{}, err
 	}
-	l := Lock{Version: lockVersion, Skills: map[string]Pin{}}
+	l := Lock{Version: 1, Skills: map[string]Pin{}}
 	if err == nil {
-		if l, err = parseLock(text); err != nil {
+		if l, err = parse(text); err != nil {
 			return Lock{}, fmt.Errorf("%s %w", file, err)
 		}
 	}
@@ -65,7 +70,7 @@ func parseLock(text string) (Lock, error) {
 		return Lock{}, fmt.Errorf("has format %d and this Cordon reads format %d; upgrade Cordon", l.Version, lockVersion)
 	case err != nil && strings.Contains(text, "\n<<<<<<< "):
 		return Lock{}, errors.New("holds a merge conflict; keep one side of each, then run `cordon skill sync`")
-	case err == nil && l.Version != lockVersion:
+	case err == nil && l.Version < 1:
 		err = errors.New("it states no version")
 	}
 	if err != nil {
@@ -106,6 +111,11 @@ func (p Pin) check() error {
 			return fmt.Errorf("%q has no SHA-256 digest", name)
 		}
 	}
+	for _, name := range p.Executable {
+		if p.Files[name] == "" {
+			return fmt.Errorf("%q is executable, and not among its files", name)
+		}
+	}
 	if len(p.Files) == 0 || p.Digest != bundle.TreeDigest(p.Files) {
 		return errors.New("its digest is not that of its files")
 	}
@@ -119,6 +129,28 @@ func isDigest(text string) bool {
 
 // Bare reports whether the skill is a module alone.
 func (p Pin) Bare() bool { return len(p.Files) == 1 && p.Files[bundle.BareFile] != "" }
+
+// oldestVersion is the first format that can hold l, so that a team's older
+// Cordon goes on reading a lock for as long as it would lose nothing.
+func (l Lock) oldestVersion() int {
+	for _, p := range l.Skills {
+		source, _ := ParseSource(p.Source)
+		if len(p.Executable) > 0 || source.IsCommand() || source.Kind != FromGit && source.Subfolder != "" {
+			return 2
+		}
+	}
+	return 1
+}
+
+// folder names the pin's folder in the store.
+func (p Pin) folder() string {
+	if len(p.Executable) == 0 {
+		return hexOf(p.Digest)
+	}
+	return hexOf(p.Digest) + "-" + hexOf(bundle.DigestOf([]byte(strings.Join(p.Executable, "\n"))))[:8]
+}
+
+func hexOf(digest string) string { return strings.TrimPrefix(digest, "sha256:") }
 
 // encode sorts every key, so that the same skills give the same text.
 func (l Lock) encode() []byte {
@@ -139,6 +171,7 @@ func Edit(configFile string, change func(Lock)) error {
 	}
 	before := l.encode()
 	change(l)
+	l.Version = l.oldestVersion()
 	after := l.encode()
 	if string(after) == string(before) {
 		return nil
@@ -159,5 +192,5 @@ func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
 
 // Same reports whether two pins are of the same files from the same place.
 func (p Pin) Same(other Pin) bool {
-	return p.Source == other.Source && p.Resolved == other.Resolved && p.Digest == other.Digest
+	return p.Source == other.Source && p.Resolved == other.Resolved && p.Digest == other.Digest && slices.Equal(p.Executable, other.Executable)
 }

@@ -44,7 +44,7 @@ func TestLockOpensHoweverItIsSaved(t *testing.T) {
 func TestBadLockVerifiesNothing(t *testing.T) {
 	text := readFile(t, sampleLock)
 	for want, bad := range map[string]string{
-		"upgrade Cordon":         `{"skills": [], "version": 2}`,
+		"upgrade Cordon":         `{"skills": [], "version": 3}`,
 		"states no version":      `{}`,
 		"unexpected end":         "",
 		"merge conflict":         "{\n<<<<<<< HEAD\n",

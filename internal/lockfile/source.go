@@ -14,6 +14,7 @@ import (
 
 	"cordon/internal/base/fault"
 	"cordon/internal/base/hostpath"
+	"cordon/internal/skill/bundle"
 )
 
 type SourceKind int
@@ -29,11 +30,11 @@ const (
 type Source struct {
 	Kind      SourceKind
 	Location  string // a path, a URL, or a registry reference
-	Subfolder string // git only
+	Subfolder string // of a repository or an archive: a skill's folder, or a command's file
 	Ref       string // git only
 }
 
-const sourceForms = "use a folder, a .wasm file, git+URL[//subfolder][?ref=REF], an https:// archive or .wasm, or oci://REGISTRY/NAME[:TAG]"
+const sourceForms = "use a folder, a .wasm file, OWNER/REPO, git+URL[//subfolder][?ref=REF], an https:// archive or .wasm, or oci://REGISTRY/NAME[:TAG]"
 
 // ParseSource reads a source as it is written on the command line or in agent.hcl.
 func ParseSource(text string) (Source, error) {
@@ -55,6 +56,11 @@ func readSource(text string) (Source, error) {
 		return Source{}, errors.New("it holds a control character")
 	case strings.HasPrefix(text, "git+"):
 		return parseGit(text[len("git+"):])
+	case strings.Contains(text, "#") && (strings.HasPrefix(text, "oci://") || strings.HasPrefix(text, "https://")):
+		archive, subfolder, _ := strings.Cut(text, "#")
+		source, err := readSource(archive)
+		source.Subfolder = strings.TrimSuffix(subfolder, "/")
+		return source, cmp.Or(err, checkSubfolder(source.Subfolder))
 	case strings.HasPrefix(text, "oci://"):
 		return parseOCI(text[len("oci://"):])
 	case strings.HasPrefix(text, "https://"):
@@ -116,14 +122,21 @@ func parseGit(text string) (Source, error) {
 	}
 	repository, subfolder, _ := strings.Cut(u.Path, "//")
 	subfolder = strings.TrimSuffix(subfolder, "/")
-	if subfolder != "" && (!fs.ValidPath(subfolder) || subfolder == ".") {
-		return Source{}, fmt.Errorf("the subfolder %q must be a plain path inside the repository", subfolder)
+	if err := checkSubfolder(subfolder); err != nil {
+		return Source{}, err
 	}
 	if repository == "" || scheme == "file" && u.Host != "" {
 		return Source{}, errors.New("the repository's path is missing; a local one is written git+file:///absolute/path")
 	}
 	u.Path, u.RawPath, u.RawQuery, u.ForceQuery = repository, "", "", false
 	return Source{Kind: FromGit, Location: u.String(), Subfolder: subfolder, Ref: ref}, nil
+}
+
+func checkSubfolder(name string) error {
+	if name != "" && (!fs.ValidPath(name) || name == ".") {
+		return fmt.Errorf("the subfolder %q must be a plain path inside the repository", name)
+	}
+	return nil
 }
 
 // validRef refuses what git would read as an option, a refspec or an expression.
@@ -158,11 +171,10 @@ func parseURL(text string) (*url.URL, error) {
 
 // String returns the canonical text, which ParseSource reads back as the same Source.
 func (s Source) String() string {
+	text := s.Location
 	switch s.Kind {
-	case FromOCI:
-		return "oci://" + s.Location
 	case FromGit:
-		text := "git+" + s.Location
+		text = "git+" + text
 		if s.Subfolder != "" {
 			text += (&url.URL{Path: "/x//" + s.Subfolder}).EscapedPath()[len("/x"):]
 		}
@@ -170,8 +182,31 @@ func (s Source) String() string {
 			text += "?ref=" + s.Ref
 		}
 		return text
+	case FromOCI:
+		text = "oci://" + text
 	}
-	return s.Location
+	if s.Subfolder != "" {
+		text += "#" + s.Subfolder
+	}
+	return text
+}
+
+// At returns the source of what lies at name, from the top of the repository,
+// archive or folder.
+func (s Source) At(name string) Source {
+	if s.Local() {
+		return DiskSource(path.Join(s.Location, name))
+	}
+	s.Subfolder = name
+	if name == "." {
+		s.Subfolder = ""
+	}
+	return s
+}
+
+// IsCommand reports whether the source names a markdown command.
+func (s Source) IsCommand() bool {
+	return bundle.IsCommand(s.Subfolder) || s.Local() && bundle.IsCommand(s.Location)
 }
 
 // Local reports whether the source is a folder or file on this machine.
@@ -210,11 +245,11 @@ func (s Source) BaseName() string {
 	name = path.Base(name)
 	switch {
 	case s.Subfolder != "":
-		return path.Base(s.Subfolder)
+		return strings.TrimSuffix(path.Base(s.Subfolder), ".md")
 	case s.Kind == FromOCI:
 		return path.Base(ociRepository(s.Location))
 	}
-	for _, suffix := range []string{".wasm", ".git", ".zip", ".tgz", ".tar.gz"} {
+	for _, suffix := range []string{".wasm", ".md", ".git", ".zip", ".tgz", ".tar.gz"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return name

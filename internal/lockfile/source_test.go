@@ -14,6 +14,8 @@ var goodSources = []struct{ text, canonical, name string }{
 	{"git+ssh://git@example.com:22/a/b?ref=feature/x", "git+ssh://git@example.com:22/a/b?ref=feature/x", "b"},
 	{"git+file:///srv/my skills//a b", "git+file:///srv/my%20skills//a%20b", "a b"},
 	{"https://example.com/t.tar.gz?x=1", "https://example.com/t.tar.gz?x=1", "t"},
+	{"https://example.com/all.zip#skills/pdf/", "https://example.com/all.zip#skills/pdf", "pdf"},
+	{"git+https://example.com/a//commands/ship.md", "git+https://example.com/a//commands/ship.md", "ship"},
 	{"oci://example.com/acme/triage:v1", "oci://example.com/acme/triage:v1", "triage"},
 }
 
@@ -36,6 +38,7 @@ var badSources = map[string]string{
 	"git@example.com:a/b.git":                "git+URL",
 	"http://example.com/a.zip":               "https://",
 	"https://example.com/a.git":              "put git+",
+	"https://example.com/a.zip#../b":         "plain path",
 	"oci://example.com/Upper":                "lower case",
 	"a\x1b[2Jb":                              "control character",
 }

@@ -1,14 +1,15 @@
 package lockfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
-	"strings"
 
 	"cordon/config"
 	"cordon/internal/base/fault"
@@ -19,23 +20,27 @@ import (
 var ErrUnverified = fault.Errorf(fault.Denied, "not verified")
 
 // Store keeps fetched skills, each in a folder named by the digest of its content.
+// It is for one goroutine.
 type Store struct {
 	dir string
+	// parsed holds locks by their text, since all the skills of a file share one.
+	parsed map[string]Lock
 }
 
 // Open returns the store under cacheDir. It touches nothing.
 func Open(cacheDir string) *Store {
-	return &Store{dir: filepath.Join(cacheDir, "skills")}
+	return &Store{dir: filepath.Join(cacheDir, "skills"), parsed: map[string]Lock{}}
 }
 
 // Located says where a skill is on this machine.
 type Located struct {
-	// Path is a folder or a bare module.
+	// Path is a folder, a bare module or a command's file.
 	Path string
 	// Digests holds "sha256:hex" by slash-separated path in the folder, or by
 	// the base name of a bare module. It is nil if the skill is not pinned.
 	// A file can change after Locate: check what is read later against these.
-	Digests map[string]string
+	Digests   map[string]string
+	IsCommand bool
 }
 
 // Locate finds a skill that has a source, without the network, and verifies
@@ -54,42 +59,63 @@ func Unverified(name string, cause error) error {
 }
 
 func (s *Store) locate(skill config.Skill) (Located, error) {
-	p, pinned, err := PinOf(skill)
-	switch {
-	case err != nil:
+	p, pinned, err := s.PinOf(skill)
+	if err != nil {
 		return Located{}, err
-	case !pinned:
-		return Located{Path: skill.Source}, nil
-	case !skill.Remote:
-		if _, err := ReadPinned(skill, p); err != nil {
-			return Located{}, err
-		}
-		if p.Bare() {
-			return Located{skill.Source, map[string]string{filepath.Base(skill.Source): p.Files[bundle.BareFile]}}, nil
-		}
-		return Located{skill.Source, p.Files}, nil
+	} else if !skill.Remote {
+		return locateLocal(skill, p, pinned)
 	}
 	if _, err := s.Read(p); errors.Is(err, fs.ErrNotExist) {
 		return Located{}, errors.New("it is not on this machine yet; run `cordon skill sync`")
 	} else if err != nil {
 		return Located{}, fmt.Errorf("in %s, %w; run `cordon skill sync` to restore it", s.folder(p), err)
 	}
-	if p.Bare() {
-		return Located{filepath.Join(s.folder(p), bundle.BareFile), p.Files}, nil
+	at := Located{Path: s.folder(p), Digests: p.Files}
+	if source, _ := ParseSource(p.Source); source.IsCommand() && len(p.Files) == 1 {
+		at.Path, at.IsCommand = filepath.Join(at.Path, bundle.DocFile), true
+	} else if p.Bare() {
+		at.Path = filepath.Join(at.Path, bundle.BareFile)
 	}
-	return Located{s.folder(p), p.Files}, nil
+	return at, nil
+}
+
+func locateLocal(skill config.Skill, p Pin, pinned bool) (Located, error) {
+	info, err := os.Stat(skill.Source)
+	isFile := err == nil && !info.IsDir()
+	at := Located{Path: skill.Source, Digests: p.Files, IsCommand: isFile && bundle.IsCommand(skill.Source)}
+	if !pinned {
+		return at, nil
+	}
+	if isFile {
+		at.Digests = map[string]string{filepath.Base(at.Path): cmp.Or(p.Files[bundle.BareFile], p.Files[bundle.DocFile])}
+	}
+	_, err = ReadPinned(skill, p)
+	return at, err
+}
+
+func (s *Store) readLock(file string) (Lock, error) {
+	return read(file, func(text string) (Lock, error) {
+		if l, known := s.parsed[text]; known {
+			return l, nil
+		}
+		l, err := parseLock(text)
+		if err == nil {
+			s.parsed[text] = l
+		}
+		return l, err
+	})
 }
 
 // Unpinned reports whether a skill is a local one that is used without a pin.
-func Unpinned(skill config.Skill) bool {
-	_, pinned, err := PinOf(skill)
+func (s *Store) Unpinned(skill config.Skill) bool {
+	_, pinned, err := s.PinOf(skill)
 	return err == nil && !pinned
 }
 
 // PinOf returns a skill's pin. Only a local skill may have none.
-func PinOf(skill config.Skill) (p Pin, pinned bool, err error) {
+func (s *Store) PinOf(skill config.Skill) (p Pin, pinned bool, err error) {
 	file := Beside(skill.SourceFile)
-	l, err := Read(file)
+	l, err := s.readLock(file)
 	if err != nil {
 		return Pin{}, false, err
 	}
@@ -110,14 +136,14 @@ func PinOf(skill config.Skill) (p Pin, pinned bool, err error) {
 
 // ReadPinned reads a local skill, which must be as it was pinned.
 func ReadPinned(skill config.Skill, p Pin) (bundle.Files, error) {
-	files, err := bundle.ReadDisk(skill.Source)
+	b, err := bundle.ReadDisk(skill.Source)
 	if err == nil {
-		err = p.Verify(files)
+		err = p.Verify(b.Files)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("in %s, %w; if that is meant, run `cordon skill update %s`", skill.Source, err, skill.Name)
 	}
-	return files, nil
+	return b.Files, nil
 }
 
 // Verify names the first file that is not as pinned.
@@ -138,16 +164,21 @@ func (p Pin) Verify(files bundle.Files) error {
 }
 
 func (s *Store) folder(p Pin) string {
-	return filepath.Join(s.dir, strings.TrimPrefix(p.Digest, "sha256:"))
+	return filepath.Join(s.dir, p.folder())
 }
 
 // Read returns the cached files of p, verified.
 func (s *Store) Read(p Pin) (bundle.Files, error) {
-	files, err := bundle.ReadFolder(s.folder(p), func(string) bool { return false })
+	b, err := bundle.ReadFolder(s.folder(p), func(string) bool { return false })
 	if err != nil {
 		return nil, err
 	}
-	return files, p.Verify(files)
+	for _, name := range p.Executable {
+		if _, present := b.Files[name]; present && runtime.GOOS != "windows" && !slices.Contains(b.Executable, name) {
+			return nil, fmt.Errorf("%q is no longer executable", name)
+		}
+	}
+	return b.Files, p.Verify(b.Files)
 }
 
 // Keep puts files into the cache, in place of a damaged copy. The folder
@@ -171,6 +202,11 @@ func (s *Store) Keep(p Pin, files bundle.Files) error {
 			return err
 		}
 		if err := os.WriteFile(file, data, 0o600); err != nil {
+			return err
+		}
+	}
+	for _, name := range p.Executable {
+		if err := os.Chmod(filepath.Join(fresh, filepath.FromSlash(name)), 0o700); err != nil {
 			return err
 		}
 	}

@@ -39,6 +39,16 @@ const (
 // until it is accepted, so that what is shown, hashed and kept is one and the same.
 type Files map[string][]byte
 
+// Bundle is a skill's files, and the sorted names of those that may be run.
+type Bundle struct {
+	Files      Files
+	Executable []string
+}
+
+// IsCommand reports whether a source of that name is a markdown command. Its text is kept as DocFile.
+func IsCommand(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
+
+// DigestOf returns "sha256:" and the hash in hexadecimal.
 func DigestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
 
 func (t Files) Digests() map[string]string {
@@ -49,13 +59,16 @@ func (t Files) Digests() map[string]string {
 	return files
 }
 
-// TreeDigest is the digest of what sha256sum would print for the files in byte order.
-func TreeDigest(files map[string]string) string {
+// TreeDigest is the digest of a whole skill.
+func TreeDigest(files map[string]string) string { return DigestOf(Listing(files)) }
+
+// Listing is what sha256sum would print for the files in byte order.
+func Listing(files map[string]string) []byte {
 	var list bytes.Buffer
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		fmt.Fprintf(&list, "%s  %s\n", strings.TrimPrefix(files[name], "sha256:"), name)
 	}
-	return DigestOf(list.Bytes())
+	return list.Bytes()
 }
 
 // CheckPath accepts a name that means the same file, inside the skill, on every system.
@@ -83,15 +96,29 @@ func Ignored(name string) bool {
 // Builder collects the entries of a folder, archive or commit. Every source
 // passes through it, so the same entries are refused whatever carried them.
 type Builder struct {
-	Files   Files
+	files   Files
+	modes   map[string]fs.FileMode
 	taken   map[string]string // folded path → its spelling, with a final slash for a folder
 	entries int
 	size    int64
 }
 
-func NewBuilder() *Builder { return &Builder{Files: Files{}, taken: map[string]string{}} }
+func NewBuilder() *Builder {
+	return &Builder{files: Files{}, modes: map[string]fs.FileMode{}, taken: map[string]string{}}
+}
 
-// Add takes one entry. The size is what the source declares; r must yield that much.
+// Bundle returns what was added, which must hold no link.
+func (b *Builder) Bundle() Bundle {
+	result := Bundle{Files: b.files}
+	for _, name := range slices.Sorted(maps.Keys(b.files)) {
+		if b.modes[name]&0o100 != 0 {
+			result.Executable = append(result.Executable, name)
+		}
+	}
+	return result
+}
+
+// Add takes one entry; a link's content is its target. The size is what the source declares; r must yield that much.
 func (b *Builder) Add(name string, mode fs.FileMode, size int64, r io.Reader) error {
 	b.entries++
 	if b.entries > MaxEntries {
@@ -111,8 +138,8 @@ func (b *Builder) Add(name string, mode fs.FileMode, size int64, r io.Reader) er
 	if err := CheckPath(name); err != nil || mode.IsDir() || Ignored(name) {
 		return err
 	}
-	if !mode.IsRegular() {
-		return fmt.Errorf("%q is a link or a special file; a skill holds only plain files", name)
+	if !mode.IsRegular() && (mode&fs.ModeSymlink == 0 || r == nil) {
+		return fmt.Errorf("%q is a link or a special file; a folder that is used where it is holds only plain files, and a link needs a git+ source or an archive", name)
 	}
 	if err := b.claim(name); err != nil {
 		return err
@@ -121,7 +148,7 @@ func (b *Builder) Add(name string, mode fs.FileMode, size int64, r io.Reader) er
 	if _, err := io.ReadFull(r, data); err != nil {
 		return fmt.Errorf("reading %q: %w", name, err)
 	}
-	b.Files[name] = data
+	b.files[name], b.modes[name] = data, mode
 	return nil
 }
 
@@ -140,30 +167,35 @@ func (b *Builder) claim(name string) error {
 	return nil
 }
 
-// ReadDisk reads a skill's folder, or a bare module.
-func ReadDisk(name string) (Files, error) {
+// ReadDisk reads a skill's folder, a bare module or a command.
+func ReadDisk(name string) (Bundle, error) {
 	info, err := os.Stat(name)
 	if err != nil {
-		return nil, err
+		return Bundle{}, err
 	}
 	if info.IsDir() {
 		return ReadFolder(name, Ignored)
 	}
-	if !strings.EqualFold(path.Ext(name), ".wasm") {
-		return nil, errors.New("it is neither a folder nor a .wasm file; unpack an archive first")
+	keptAs := BareFile
+	if IsCommand(name) {
+		keptAs = DocFile
+	} else if !strings.EqualFold(path.Ext(name), ".wasm") {
+		return Bundle{}, errors.New("it is neither a folder nor a .wasm or .md file; unpack an archive first")
 	}
 	b := NewBuilder()
-	return b.Files, b.addFile(BareFile, info, func() (*os.File, error) { return os.Open(name) })
+	err = b.addFile(keptAs, info, func() (*os.File, error) { return os.Open(name) })
+	return b.Bundle(), err
 }
 
-func ReadFolder(dir string, skip func(name string) bool) (Files, error) {
+// ReadFolder reads the files in dir but those that skip names. It refuses links.
+func ReadFolder(dir string, skip func(name string) bool) (Bundle, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, err
+		return Bundle{}, err
 	}
 	defer root.Close()
 	b := NewBuilder()
-	return b.Files, fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
@@ -182,6 +214,7 @@ func ReadFolder(dir string, skip func(name string) bool) (Files, error) {
 		}
 		return b.addFile(name, info, func() (*os.File, error) { return root.Open(name) })
 	})
+	return b.Bundle(), err
 }
 
 // addFile opens only a plain file: opening a FIFO would hang.

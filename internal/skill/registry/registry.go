@@ -80,6 +80,12 @@ func loadConfigured(cfg *config.Config, store *lockfile.Store, settings config.S
 	if err != nil {
 		return nil, fault.Errorf(fault.Invalid, "cannot read %s: %w; correct the source", located.Path, hostpath.Cause(err))
 	}
+	if located.Digests, err = checkSigners(cfg, settings.Name, located); err != nil {
+		return nil, err
+	}
+	if located.IsCommand {
+		return newCommand(cfg, settings.Name, located)
+	}
 	if !info.IsDir() {
 		return newBare(cfg, settings.Name, located.Path, located.Digests), nil
 	}
@@ -112,8 +118,10 @@ func (r *Registry) discover(cfg *config.Config) {
 			}
 		} else if err := cfg.CheckSource(doc.Dir); err != nil {
 			forbidden[doc.Name] = err.Error()
+		} else if signed, err := checkSigners(cfg, doc.Name, lockfile.Located{Path: doc.Dir}); err != nil {
+			forbidden[doc.Name] = doc.Name + ": " + err.Error()
 		} else {
-			r.byName[doc.Name] = newInFolder(cfg, doc, Discovered, nil)
+			r.byName[doc.Name] = newInFolder(cfg, doc, Discovered, signed)
 		}
 	}
 	if len(forbidden) > 0 {

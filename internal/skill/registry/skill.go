@@ -34,6 +34,8 @@ type Skill struct {
 	Source Source
 	// IsCode is false for an instruction skill.
 	IsCode bool
+	// IsCommand marks an installed markdown command, whose file is Path.
+	IsCommand bool
 
 	broken   error
 	manifest func() (*config.Manifest, error)
