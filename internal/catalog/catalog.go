@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"sync"
 
 	"cordon/config"
 	"cordon/internal/base/dirs"
@@ -50,7 +49,9 @@ func Load(cfg *config.Config, d dirs.Dirs) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Skills, c.Grants = skills, grants.New(cfg, d, skills, c.commandDirs)
+	c.Skills = skills
+	c.loadCommands()
+	c.Grants = grants.New(cfg, d, skills, c.commandDirs)
 
 	tools := []string{InstructionTool}
 	named := make([]router.Skill, len(skills.All))

@@ -76,11 +76,11 @@ func (p *Plan) editBlock(text []byte) (_ []byte, err error) {
 	if err == nil && p.signers != nil {
 		text, err = hcledit.SetSigners(text, p.Name, p.signers)
 	}
-	if err == nil && p.grant != nil {
-		text, err = hcledit.SetSkill(text, p.Name, p.Source, portable(p.grant.Grant), p.grant.typedPaths)
-	}
 	if err == nil && p.firstGrant { // its changes are staged, so the question is about them and not about each command
 		text, err = hcledit.SetAsk(text, p.Name, []string{string(rights.Write)})
+	}
+	if err == nil && p.grant != nil {
+		text, err = hcledit.SetSkill(text, p.Name, p.Source, portable(p.grant.Grant), p.grant.typedPaths)
 	}
 	return text, err
 }

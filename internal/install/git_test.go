@@ -87,7 +87,7 @@ func TestLinksInsideTheRepositoryAreFollowed(t *testing.T) {
 	for target, want := range map[string]string{
 		"../../shared": "", "../../shared/deep/../../shared/": "",
 		"../../../outside": "leads out of the repository", "/shared": "leads out of the repository",
-		"../../absent": "does not exist", "link": "a loop", "..": "longer than",
+		"../../absent": "does not exist", "link": "a loop", "..": "a loop",
 	} {
 		link := filepath.Join(repo.dir, "skills", "triage", "link")
 		_ = os.Remove(link)

@@ -13,16 +13,21 @@ func SetAsk(text []byte, skill string, kinds []string) ([]byte, error) {
 }
 
 func setList(text []byte, skill, inner, name string, values []string) ([]byte, error) {
-	file, err := parse(text)
+	file, err := parse(unfold(text, "skill", skill))
 	if err != nil {
 		return nil, err
 	}
 	block := file.Body().FirstMatchingBlock("skill", []string{skill})
-	if block != nil && inner != "" {
-		block = block.Body().FirstMatchingBlock(inner, nil)
-	}
 	if block == nil {
-		return nil, fmt.Errorf("skill %q has no block for %s", skill, name)
+		return nil, fmt.Errorf("the file has no skill %q block", skill)
+	}
+	if inner != "" {
+		outer := block.Body()
+		block = outer.FirstMatchingBlock(inner, nil)
+		if block == nil {
+			outer.AppendNewline()
+			block = outer.AppendNewBlock(inner, nil)
+		}
 	}
 	var w writer
 	block.Body().SetAttributeRaw(name, raw(w.list(values)))

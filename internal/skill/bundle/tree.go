@@ -86,8 +86,8 @@ func (root *Node) Collect(name string) (Bundle, error) {
 	return b.Bundle(), err
 }
 
-// addFolder adds folder, which lies at top/dir below root. The limits on entries
-// and on a path's length end a link to a folder above itself.
+// addFolder adds folder, which lies at top/dir below root. The limit on links
+// ends a link to a folder above itself.
 func (b *Builder) addFolder(root, folder *Node, top, dir string) error {
 	entries, err := folder.List()
 	if err != nil {
@@ -100,7 +100,7 @@ func (b *Builder) addFolder(root, folder *Node, top, dir string) error {
 		}
 		if node.Mode&fs.ModeSymlink != 0 {
 			if node, err = root.Find(top + "/" + name); err != nil {
-				return fmt.Errorf("%q is a link that cannot be followed: %w", name, err)
+				return fmt.Errorf("%.80q is a link that cannot be followed: %w", name, err)
 			}
 		}
 		if err := b.addNode(name, node); err != nil {
