@@ -194,6 +194,8 @@ var attributes = []struct {
 	{"test", `write = "a"`, "skill = \"s\"\nexpect = \"deny\"", tests(rights.Write, "a")},
 	{"test", `http = "https://example.com"`, "skill = \"s\"\nexpect = \"deny\"", tests(rights.HTTP, "https://example.com")},
 	{"test", `exec = "a b"`, "skill = \"s\"\nexpect = \"deny\"", tests(rights.Exec, "a b")},
+	{"test", `listen = 3000`, "skill = \"s\"\nexpect = \"deny\"", tests(rights.Listen, "3000")},
+	{"test", `git = true`, "skill = \"s\"\nexpect = \"deny\"", tests(rights.Git, "")},
 
 	{"policy", `deny = ["a"]`, "", func(c cfg) bool { return !reads(c, "s", "a") }},
 	{"policy", `aliases = { h = "skills" }`, "", func(c cfg) bool { return c.Aliases["h"].Locked }},

@@ -38,13 +38,17 @@ func (c *Config) withinCeilings(s Skill) Skill {
 // manifest. The caller may append to the result's lists before using it.
 func (c *Config) Rights(skill string, request *rights.Grant) *rights.Rights {
 	r := &rights.Rights{
-		Skill: skill, Workspace: c.Workspace, Request: request,
+		Skill: skill, Workspace: c.Workspace,
 		Deny: slices.Clip(c.Deny), Protected: slices.Clip(c.protected), HiddenEnv: slices.Clip(c.hiddenEnv),
 	}
 	if s := c.Skills[skill]; s.Enabled {
-		r.Grant = s.Grant
+		r.Grant = c.grantWithTwins(s.Grant, c.isOwnLink)
+	}
+	if request != nil {
+		r.Request = new(c.grantWithTwins(*request, c.isOwnLink))
 	}
 	for _, ceiling := range c.Ceilings {
+		ceiling.Grant = c.grantWithTwins(ceiling.Grant, c.isSystemLink)
 		r.Ceilings = append(r.Ceilings, ceiling.Ceiling)
 	}
 	return r

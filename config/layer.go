@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -221,6 +222,14 @@ func (l *loader) test(b *block) {
 			targets++
 		}
 	}
+	if port := b.value("listen"); port != nil {
+		t.Kind, t.Target = rights.Listen, strconv.Itoa(l.wholeNumber(port, 1, math.MaxUint16))
+		targets++
+	}
+	if b.boolean("git", false) {
+		t.Kind = rights.Git
+		targets++
+	}
 	ofRoute, ofRight := b.has("input") || b.has("routes_to"), b.has("skill") || b.has("expect") || targets > 0
 	switch {
 	case ofRoute && !ofRight:
@@ -229,7 +238,7 @@ func (l *loader) test(b *block) {
 		b.require("skill", "expect")
 	default:
 		b.Fail(b.at, fmt.Sprintf("Test %q must check one thing", t.Name),
-			"Set input and routes_to; or skill, expect and one of read, write, http and exec.")
+			"Set input and routes_to; or skill, expect and one of read, write, http, exec, listen and git = true.")
 	}
 	// A policy's test stands beside any other of its name.
 	if i, ok := l.testIndex[t.Name]; ok && !l.inPolicy {

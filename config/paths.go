@@ -4,12 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"cordon/internal/base/hostpath"
 	"cordon/runtime/rights"
@@ -97,31 +93,14 @@ func (b *block) paths(name string) []rights.PathRule {
 	return rules
 }
 
-// restrictions is paths for rules that take rights away. Files are judged by
-// their resolved names, so an absolute pattern that leads through a link would
-// match nothing: it gets a twin for where the link leads.
+// restrictions is paths for rules that take rights away.
 func (b *block) restrictions(name string) []rights.PathRule {
-	rules := b.paths(name)
-	for _, rule := range slices.Clone(rules) {
-		base, rest := rule.Pattern, ""
-		if rights.Literal(base) != base {
-			base, rest = doublestar.SplitPattern(base)
-		}
-		base = filepath.FromSlash(base)
-		if !filepath.IsAbs(base) {
-			continue
-		}
-		if target := hostpath.Resolved(base); target != filepath.Clean(base) {
-			rule.Pattern = path.Join(rights.Literal(filepath.ToSlash(target)), rest)
-			rules = append(rules, rule)
-		}
-	}
-	return rules
+	return b.cfg.withTwins(b.paths(name), anyLink)
 }
 
 // protect keeps skills from writing at or below name, by either of its spellings.
 func (l *loader) protect(name, origin string) {
-	for _, spelling := range slices.Compact([]string{name, hostpath.Resolved(name)}) {
+	for _, spelling := range hostpath.Spellings(name) {
 		l.cfg.protected = append(l.cfg.protected, rights.PathRule{Pattern: rights.Literal(filepath.ToSlash(spelling)), Origin: origin})
 	}
 }

@@ -37,6 +37,7 @@ func (r *Runtime) Run(ctx context.Context, c Call) (exit int, err error) {
 	} else if c.Limits, err = withDefaults(c.Limits); err != nil {
 		return 0, err
 	}
+	c.Rights = c.Rights.Denying(r.denies())
 	open, leave, err := r.enter(ctx)
 	if err != nil {
 		return 0, err

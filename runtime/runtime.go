@@ -21,14 +21,15 @@ import (
 	"cordon/runtime/internal/pool"
 	"cordon/runtime/internal/process"
 	"cordon/runtime/internal/worker"
+	"cordon/runtime/rights"
 )
 
-// Options configure a Runtime. The Rights of every Call must deny CacheDir and
-// StateDir: the one holds native code, and the other old copies of files.
+// Options configure a Runtime. No call can reach CacheDir or StateDir,
+// whatever its Rights: see [Options.Denies].
 type Options struct {
 	// CacheDir keeps up to 2 GiB of compiled modules. If it is empty, or is not
 	// the user's own, they are kept until Close in a temporary folder, named
-	// cordon-compiled-*, which Rights must deny too. It also keeps the build
+	// cordon-compiled-*. It also keeps the build
 	// caches of native commands, which a Runtime cuts to 2 GiB once.
 	CacheDir string
 	// StateDir keeps the journal through which changes are applied and undone.
@@ -66,6 +67,7 @@ type Runtime struct {
 	builders chan struct{}
 	jobs     *command.Jobs
 
+	denies        func() []rights.PathRule
 	pruneCommands sync.Once
 
 	closing context.Context
@@ -83,6 +85,7 @@ func newTuned(options Options, t tuning) *Runtime {
 	r := &Runtime{
 		options: options, tuning: t, jobs: command.NewJobs(),
 		workers:  pool.New[workerKey, *process.Process](t.maxWorkers, t.idleTime),
+		denies:   sync.OnceValue(options.Denies),
 		builders: make(chan struct{}, maxBuilders),
 	}
 	r.closing, r.close = context.WithCancel(context.Background())

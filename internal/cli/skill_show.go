@@ -66,7 +66,7 @@ func showSkill(c *catalog.Catalog, skill *registry.Skill) (shownSkill, error) {
 		shown.Requested = append(shown.Requested, describe.Grant(manifest.Request, manifest.TypedPaths)...)
 	}
 	shown.Granted = append(shown.Granted, describe.Grant(settings.Grant, settings.TypedPaths)...)
-	shown.Effective = append(shown.Effective, describe.Grant(inspect.New(c).InEffect(skill))...)
+	shown.Effective = append(shown.Effective, inspect.New(c).InEffect(skill)...)
 	return shown, nil
 }
 
@@ -98,6 +98,9 @@ func (s shownSkill) facts(c *catalog.Catalog) string {
 	l := c.Config.Limits(s.Name)
 	size := func(n int64) string { return humanize.IBytes(uint64(n)) }
 	section("Limits", fmt.Sprintf("memory %s, time %s, output %s, disk %s", size(l.Memory), l.Time, size(l.Output), size(l.Disk)))
+	if len(c.Config.Skill(s.Name).Grant.Exec) > 0 {
+		section("", fmt.Sprintf("command_memory %s, command_disk %s, processes %d", size(l.CommandMemory), size(l.CommandDisk), l.Processes))
+	}
 	out.WriteString("Denies hold besides. `cordon why` decides any one thing exactly.\n")
 	return out.String()
 }

@@ -117,7 +117,10 @@ func (s *supervisor) explainDenials(withRemedies bool) string {
 }
 
 func limitNamed(l config.Limits, name string) int64 {
-	return map[string]int64{"memory": l.Memory, "time": int64(l.Time), "output": l.Output, "disk": l.Disk}[name]
+	return map[string]int64{
+		"memory": l.Memory, "time": int64(l.Time), "output": l.Output, "disk": l.Disk,
+		"command_memory": l.CommandMemory, "command_disk": l.CommandDisk, "processes": int64(l.Processes),
+	}[name]
 }
 
 func (s *supervisor) limitAdvice() string {

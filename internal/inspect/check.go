@@ -11,7 +11,6 @@ import (
 	"cordon/internal/base/frontmatter"
 	"cordon/internal/base/hclfile"
 	"cordon/internal/catalog"
-	"cordon/internal/catalog/grants"
 	"cordon/internal/skill/registry"
 	"cordon/internal/skill/toolname"
 )
@@ -135,14 +134,5 @@ func (k *checker) checkSkill(skill *registry.Skill) {
 	for _, hidden := range skill.Hides {
 		k.add("warning", hidden, "skill %q is shadowed by %s; rename one of them", skill.Name, skill.Dir)
 	}
-	r, origin := k.Grants.Rights(skill, nil), k.Config.Skill(skill.Name).Origin
-	if manifest != nil && skill.Source != registry.BuiltIn {
-		for _, wish := range ungranted(r, manifest.Request) {
-			k.add("warning", origin, "%s requests %s, which is not granted; grant it, or expect those calls to be denied", skill.Name, wish)
-		}
-	}
-	typed := grants.TypedLevel(k.Config.Skill(skill.Name).TypedPaths, manifest) != ""
-	if reads, sends := reach(r); sends && (reads || typed) {
-		k.add("warning", origin, "%s can both read files and reach the network; narrow its grant, or keep a flow rule over what it reads", skill.Name)
-	}
+	k.checkRights(skill, manifest)
 }

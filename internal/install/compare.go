@@ -25,7 +25,7 @@ func (p *Plan) compare(cfg *config.Config, skill config.Skill, old version) {
 	more := after.beyond(before)
 	p.More, p.Less, p.Changes = more.words(), before.beyond(after).words(), changes(old, p.version)
 	widens := len(more.beyond(granted).words()) > 0
-	for _, rule := range pathsBeyond(before.Deny, after.Deny) {
+	for _, rule := range (rights.Grant{Deny: before.Deny}).Beyond(rights.Grant{Deny: after.Deny}).Deny {
 		p.More = append(p.More, printable.Line(fmt.Sprintf("reach %q, which it denied itself", rule.Pattern)))
 	}
 	if p.compared && p.version.runsCode() && !old.runsCode() {

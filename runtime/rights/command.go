@@ -51,6 +51,14 @@ func (r *Rights) command(line string, rules execRules) *Command {
 	return c
 }
 
+// Requested returns the pattern of the request's rule for the command, or "".
+func (c *Command) Requested() string {
+	if c.rules == nil || c.rules.requested == nil {
+		return ""
+	}
+	return c.rules.requested.Pattern
+}
+
 // Listen returns the ports to publish on the host's loopback.
 func (c *Command) Listen() (ports []int) {
 	if c.rules == nil {

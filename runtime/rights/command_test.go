@@ -1,6 +1,7 @@
 package rights
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -97,6 +98,23 @@ func TestWhatNeedsAnAnswer(t *testing.T) {
 	} {
 		if got, reason := c.consent.Needs(c.step); got != c.want || (reason != "") != (got >= PersonsAnswer) {
 			t.Errorf("case %d: got %d because %q, want %d", i, got, reason, c.want)
+		}
+	}
+}
+
+// A field that Denying left out could be one that narrows.
+func TestDenyingKeepsEveryField(t *testing.T) {
+	r := &Rights{
+		Skill: "s", Workspace: "/w", Grant: Grant{Origin: "o"}, Request: &Grant{}, Ceilings: []Ceiling{{}}, Deny: pathRulesOf("a"),
+		Protected: pathRulesOf("b"), TypedRead: []string{"c"}, TypedWrite: []string{"d"}, HiddenEnv: []string{"E"}, exec: "f", git: &gitRights{},
+	}
+	if r.Denying(pathRulesOf("a")) != r {
+		t.Error("rights that had the deny were copied")
+	}
+	narrower := reflect.ValueOf(r.Denying(pathRulesOf("z"))).Elem()
+	for i := range narrower.NumField() {
+		if name := narrower.Type().Field(i).Name; narrower.Field(i).IsZero() && !strings.HasPrefix(name, "compile") {
+			t.Errorf("%s is not copied, or not set in this test", name)
 		}
 	}
 }

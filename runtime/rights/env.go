@@ -54,3 +54,6 @@ func (r *Rights) CommandEnv(name string, confined bool) Decision {
 	}
 	return d
 }
+
+// Env decides whether the command, confined, gets the variable called name.
+func (c *Command) Env(name string) Decision { return c.skill.CommandEnv(name, true) }

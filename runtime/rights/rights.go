@@ -139,3 +139,16 @@ type Rights struct {
 	compileOnce sync.Once
 	compiled    *pathRules
 }
+
+// Denying returns r if it has these denies, and otherwise a copy that does.
+func (r *Rights) Denying(rules []PathRule) *Rights {
+	missing := keep(rules, func(rule PathRule) bool { return !slices.Contains(r.Deny, rule) })
+	if missing == nil {
+		return r
+	}
+	return &Rights{
+		Skill: r.Skill, Workspace: r.Workspace, Grant: r.Grant, Request: r.Request, Ceilings: r.Ceilings,
+		Deny: slices.Concat(r.Deny, missing), Protected: r.Protected,
+		TypedRead: r.TypedRead, TypedWrite: r.TypedWrite, HiddenEnv: r.HiddenEnv, exec: r.exec, git: r.git,
+	}
+}

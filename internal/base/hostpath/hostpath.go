@@ -9,27 +9,6 @@ import (
 	"path/filepath"
 )
 
-// Resolved follows the links in as much of name as exists.
-func Resolved(name string) string {
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		return target
-	}
-	found := 0
-	for i := 1; i < len(name); i++ {
-		if !os.IsPathSeparator(name[i]) {
-			continue
-		}
-		if _, err := os.Stat(name[:i+1]); err != nil {
-			break
-		}
-		found = i + 1
-	}
-	if target, err := filepath.EvalSymlinks(name[:found]); err == nil && found > 0 {
-		return filepath.Join(target, name[found:])
-	}
-	return name
-}
-
 // Same reports whether both names exist and lead to one file or folder.
 func Same(a, b string) bool {
 	infoA, errA := os.Stat(a)

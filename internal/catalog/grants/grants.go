@@ -4,8 +4,6 @@
 package grants
 
 import (
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"cordon/internal/base/dirs"
 	"cordon/internal/base/hostpath"
 	"cordon/internal/skill/registry"
+	"cordon/runtime"
 	"cordon/runtime/rights"
 )
 
@@ -72,15 +71,10 @@ func (s *Set) Rights(skill *registry.Skill, typed []string) *rights.Rights {
 
 // TypedLevel narrows typed_paths to the kind of access that the skill requests.
 func TypedLevel(granted string, m *config.Manifest) string {
-	switch {
-	case granted == "" || m == nil:
+	if m == nil {
 		return ""
-	case m.TypedPaths == "write" || len(m.Request.Write) > 0:
-		return granted
-	case m.TypedPaths == "read" || len(m.Request.Read) > 0:
-		return "read"
 	}
-	return ""
+	return rights.NarrowTyped(granted, m.Request.TypedWish(m.TypedPaths))
 }
 
 // Base returns new rights for a skill that requests that much, without the protected places.
@@ -91,11 +85,7 @@ func (s *Set) Base(skill string, request *rights.Grant) *rights.Rights {
 // Base is [Set.Base] for use before the skills are known.
 func Base(cfg *config.Config, d dirs.Dirs, skill string, request *rights.Grant) *rights.Rights {
 	r := cfg.Rights(skill, request)
-	r.Deny = append(r.Deny, literalRules("Cordon's own records", d.State, CompiledDir(d))...)
-	for _, rule := range literalRules("Cordon's temporary cache", os.TempDir()) {
-		rule.Pattern = path.Join(rule.Pattern, "cordon-compiled-*") // where the runtime compiles if it cannot use CompiledDir
-		r.Deny = append(r.Deny, rule)
-	}
+	r.Deny = append(r.Deny, runtime.Options{CacheDir: CompiledDir(d), StateDir: d.State}.Denies()...)
 	return r
 }
 
@@ -127,7 +117,7 @@ func (s *Set) protectedPaths() []rights.PathRule {
 func literalRules(origin string, paths ...string) []rights.PathRule {
 	var rules []rights.PathRule
 	for _, path := range paths {
-		for _, spelling := range slices.Compact([]string{path, hostpath.Resolved(path)}) {
+		for _, spelling := range hostpath.Spellings(path) {
 			rules = append(rules, rights.PathRule{Pattern: rights.Literal(filepath.ToSlash(spelling)), Origin: origin})
 		}
 	}

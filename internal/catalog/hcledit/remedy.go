@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"cordon/config"
@@ -17,7 +18,11 @@ import (
 // repeats the built-in grant or says which block to add to.
 func RemedyFor(skill config.Skill, d rights.Decision) string {
 	if at := skill.Grant.Origin; at != "" && !hclfile.IsBuiltIn(at) {
-		return remedy(d, rights.Grant{}, "", nil, "# Add this to the grant at "+printable.Line(at)+", and keep what is there.")
+		place := "grant"
+		if i := execIndex(skill.Grant, d.Exec); i >= 0 {
+			place, at = "exec block", skill.Grant.Exec[i].Origin
+		}
+		return remedy(d, rights.Grant{}, "", nil, "# Add this to the "+place+" at "+printable.Line(at)+", and keep what is there.")
 	}
 	var note string
 	if skill.Origin != "" && !hclfile.IsBuiltIn(skill.Origin) {
@@ -32,9 +37,18 @@ func RemedyFor(skill config.Skill, d rights.Decision) string {
 	return remedy(d, skill.Grant, skill.TypedPaths, ask, note)
 }
 
-func remedy(d rights.Decision, g rights.Grant, typedPaths string, ask []string, note string) string {
+func execIndex(g rights.Grant, pattern string) int {
+	return slices.IndexFunc(g.Exec, func(rule rights.ExecRule) bool { return rule.Pattern == pattern })
+}
+
+// Widened returns g with the narrowest rule for a denied thing. For a command's
+// denial the rule is in its exec block. It reports false if no rule would do.
+func Widened(g rights.Grant, d rights.Decision) (_ rights.Grant, ok bool) {
 	if d.Cause != rights.NotGranted && d.Cause != rights.DeniedDefault && d.Cause != rights.PrivateAddress {
-		return ""
+		return g, false
+	}
+	if d.Exec != "" {
+		return widenedExec(g, d)
 	}
 	var err error
 	switch d.Kind {
@@ -43,7 +57,8 @@ func remedy(d rights.Decision, g rights.Grant, typedPaths string, ask []string, 
 		if d.Target == "." {
 			rule.Pattern = "**"
 		}
-		if err = rights.CheckPath(rule.Pattern); d.Kind == rights.Read {
+		err = rights.CheckPath(rule.Pattern)
+		if d.Kind == rights.Read {
 			g.Read = append(slices.Clip(g.Read), rule)
 		} else {
 			g.Write = append(slices.Clip(g.Write), rule)
@@ -55,7 +70,35 @@ func remedy(d rights.Decision, g rights.Grant, typedPaths string, ask []string, 
 		g.Exec, err = append(slices.Clip(g.Exec), rights.ExecRule{Pattern: d.Target}), rights.CheckExec(d.Target)
 	case rights.Env:
 		g.Env = append(slices.Clip(g.Env), d.Target)
+	default:
+		return g, false
 	}
+	return g, err == nil
+}
+
+func widenedExec(g rights.Grant, d rights.Decision) (_ rights.Grant, ok bool) {
+	g.Exec = slices.Clone(g.Exec)
+	if execIndex(g, d.Exec) < 0 {
+		g.Exec = append(g.Exec, rights.ExecRule{Pattern: d.Exec})
+	}
+	rule := &g.Exec[execIndex(g, d.Exec)]
+	switch d.Kind {
+	case rights.Git:
+		rule.Git = true
+		return g, true
+	case rights.Listen:
+		port, err := strconv.Atoi(d.Target)
+		rule.Listen = append(slices.Clip(rule.Listen), port)
+		return g, err == nil
+	}
+	d.Exec = ""
+	own, ok := Widened(rights.Grant{Read: rule.Read, Write: rule.Write, HTTP: rule.HTTP}, d)
+	rule.Read, rule.Write, rule.HTTP = own.Read, own.Write, own.HTTP
+	return g, ok
+}
+
+func remedy(d rights.Decision, g rights.Grant, typedPaths string, ask []string, note string) string {
+	g, ok := Widened(g, d)
 	var w writer
 	var skill, text lines
 	if note != "" {
@@ -63,7 +106,7 @@ func remedy(d rights.Decision, g rights.Grant, typedPaths string, ask []string, 
 	}
 	skill.block("grant", w.grant(g, typedPaths, ask))
 	text.block("skill "+w.quote(d.Skill), skill)
-	if err != nil || w.err != nil {
+	if !ok || w.err != nil {
 		return ""
 	}
 	return strings.TrimSpace(string(text.text()))

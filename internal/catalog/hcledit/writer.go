@@ -97,7 +97,31 @@ func (w *writer) grant(g rights.Grant, typedPaths string, ask []string) (body li
 	if ask != nil {
 		body.set("ask", w.list(ask))
 	}
-	for _, rule := range g.HTTP {
+	w.httpRules(&body, g.HTTP)
+	for _, rule := range g.Exec {
+		body.block("exec "+w.quote(rule.Pattern), w.execRule(rule))
+	}
+	return body
+}
+
+func (w *writer) execRule(rule rights.ExecRule) (body lines) {
+	w.setPaths(&body, "read", rule.Read)
+	w.setPaths(&body, "write", rule.Write)
+	if rule.Git {
+		body.set("git", "true")
+	}
+	if rule.Network {
+		body.set("network", "true")
+	}
+	if len(rule.Listen) > 0 {
+		body.set("listen", strings.ReplaceAll(fmt.Sprint(rule.Listen), " ", ", "))
+	}
+	w.httpRules(&body, rule.HTTP)
+	return body
+}
+
+func (w *writer) httpRules(body *lines, rules []rights.HTTPRule) {
+	for _, rule := range rules {
 		var http lines
 		if rule.Methods != nil {
 			http.set("methods", w.list(rule.Methods))
@@ -105,18 +129,11 @@ func (w *writer) grant(g rights.Grant, typedPaths string, ask []string) (body li
 		if len(rule.Headers) > 0 {
 			http.set("headers", w.headers(rule.Headers))
 		}
+		if rule.Trusted {
+			http.set("trusted", "true")
+		}
 		body.block("http "+w.quote(rule.Pattern), http)
 	}
-	for _, rule := range g.Exec {
-		var exec lines
-		w.setPaths(&exec, "read", rule.Read)
-		w.setPaths(&exec, "write", rule.Write)
-		if rule.Network {
-			exec.set("network", "true")
-		}
-		body.block("exec "+w.quote(rule.Pattern), exec)
-	}
-	return body
 }
 
 func (w *writer) headers(headers map[string][]rights.HeaderPart) string {

@@ -22,7 +22,7 @@ func Grant(g rights.Grant, typedPaths string) []string {
 		add("read " + files(rule))
 	}
 	for _, rule := range g.Write {
-		add("read and write " + files(rule))
+		add("read and write " + writable(rule))
 	}
 	switch typedPaths {
 	case "read":
@@ -44,6 +44,11 @@ func Grant(g rights.Grant, typedPaths string) []string {
 	}
 	for _, rule := range g.Exec {
 		add(commands(rule))
+		for _, http := range rule.HTTP {
+			if http.Methods == nil || len(http.Methods) > 0 {
+				add("let " + command(rule) + " " + requests(http))
+			}
+		}
 	}
 	if len(lines) > 0 {
 		for _, rule := range g.Deny {
@@ -93,8 +98,11 @@ func requests(rule rights.HTTPRule) string {
 		text = "send " + strings.Join(rule.Methods, ", ") + " requests to "
 	}
 	text += word(rule.Pattern)
-	if _, rest, _ := strings.Cut(rule.Pattern, "://"); strings.HasPrefix(rest, "*") && !strings.HasPrefix(rest, "*.") {
+	if AnyHost(rule) {
 		text += " (any public host)"
+	}
+	if rule.Trusted {
+		text += ", trusted with what was read"
 	}
 	for _, name := range slices.Sorted(maps.Keys(rule.Headers)) {
 		var secrets []string
@@ -112,16 +120,49 @@ func requests(rule rights.HTTPRule) string {
 	return text
 }
 
-func commands(rule rights.ExecRule) string {
-	text := "run " + strconv.Quote(rule.Pattern)
-	if strings.TrimSpace(rule.Pattern) == "**" {
-		text = "run any command"
+// AnyHost reports whether a rule's host is *.
+func AnyHost(rule rights.HTTPRule) bool {
+	_, rest, _ := strings.Cut(rule.Pattern, "://")
+	return strings.HasPrefix(rest, "*") && !strings.HasPrefix(rest, "*.")
+}
+
+// Unwritable reports whether all that a rule names is protected in every workspace.
+func Unwritable(rule rights.PathRule) bool {
+	g := rights.Grant{Write: []rights.PathRule{rule}}
+	return (&rights.Rights{Workspace: "/workspace", Grant: g}).Refused(g).Write != nil
+}
+
+func writable(rules ...rights.PathRule) string {
+	texts := make([]string, len(rules))
+	for i, rule := range rules {
+		texts[i] = files(rule)
+		if Unwritable(rule) {
+			texts[i] += " (protected: it cannot be written)"
+		}
 	}
+	return strings.Join(texts, ", ")
+}
+
+func command(rule rights.ExecRule) string {
+	if strings.TrimSpace(rule.Pattern) == "**" {
+		return "any command"
+	}
+	return strconv.Quote(rule.Pattern)
+}
+
+func commands(rule rights.ExecRule) string {
+	text := "run " + command(rule)
 	if len(rule.Read) > 0 {
 		text += ", reading " + files(rule.Read...)
 	}
 	if len(rule.Write) > 0 {
-		text += ", writing " + files(rule.Write...)
+		text += ", writing " + writable(rule.Write...)
+	}
+	if rule.Git {
+		text += ", changing git's data"
+	}
+	for _, port := range rule.Listen {
+		text += ", listening on port " + strconv.Itoa(port)
 	}
 	if rule.Network {
 		text += ", with the network"

@@ -141,9 +141,12 @@ func (s *settings) skill(c *config.Config, skill config.Skill) {
 			unasked = append(unasked, string(kind))
 		}
 	}
-	note(rights.Write, len(g.Write) > 0 || skill.TypedPaths == "write")
+	commandsWrite := slices.ContainsFunc(g.Exec, func(rule rights.ExecRule) bool { return len(rule.Write) > 0 || rule.Git })
+	commandsAsked := slices.Contains(skill.Ask, rights.Exec) && !c.AlwaysAsks(rights.Write) // which covers their writes
+	commandsSend := slices.ContainsFunc(g.Exec, func(rule rights.ExecRule) bool { return len(rule.HTTP) > 0 })
+	note(rights.Write, len(g.Write) > 0 || skill.TypedPaths == "write" || commandsWrite && !commandsAsked)
 	note(rights.Exec, len(g.Exec) > 0)
-	note(rights.HTTP, len(g.HTTP) > 0)
+	note(rights.HTTP, len(g.HTTP) > 0 || commandsSend)
 	var parts clauses
 	parts.add(asked != nil, "asks before "+words(asked))
 	parts.add(unasked != nil, "does not ask before "+words(unasked))
@@ -151,7 +154,11 @@ func (s *settings) skill(c *config.Config, skill config.Skill) {
 		s.add(key+" ask", parts.String(), g.Origin)
 	}
 	if skill.LimitsOrigin != "" {
-		s.add(key+" limits", limits(c.Limits(skill.Name)).String(), skill.LimitsOrigin)
+		l := c.Limits(skill.Name)
+		if len(g.Exec) == 0 {
+			l.CommandMemory, l.CommandDisk, l.Processes = 0, 0, 0
+		}
+		s.add(key+" limits", limits(l).String(), skill.LimitsOrigin)
 	}
 }
 
@@ -168,6 +175,9 @@ func limits(l config.Limits) (parts clauses) {
 	parts.add(l.Time > 0, "time "+l.Time.String())
 	size("output", l.Output)
 	size("disk", l.Disk)
+	size("command_memory", l.CommandMemory)
+	size("command_disk", l.CommandDisk)
+	parts.add(l.Processes > 0, fmt.Sprint("processes ", l.Processes))
 	return parts
 }
 

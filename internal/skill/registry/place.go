@@ -8,10 +8,7 @@ import (
 	"cordon/internal/base/hostpath"
 )
 
-const (
-	guestFolder = "/.cordon/"
-	guestMounts = guestFolder + "mnt/"
-)
+const guestFolder = "/.cordon/"
 
 // Place is where the paths in arguments are read from.
 type Place struct {
@@ -25,11 +22,8 @@ type Place struct {
 // In a folder below the workspace's root, a relative path starts there, unless
 // it exists only from the root: skills print paths that start at the root.
 func (p Place) Name(text string) string {
-	if rest, mounted := strings.CutPrefix(text, guestMounts); mounted {
-		text = rest
-		if !filepath.IsAbs(rest) {
-			text = "/" + rest
-		}
+	if host, mounted := hostpath.Mounted(text); mounted {
+		text = host
 	} else if rest, own := strings.CutPrefix(text, guestFolder); own {
 		text = ".cordon/" + rest
 	}
@@ -69,7 +63,7 @@ func exists(name string) bool {
 func guestPath(name string) string {
 	switch {
 	case filepath.IsAbs(name):
-		return guestMounts + strings.TrimPrefix(name, "/")
+		return hostpath.Guest(name)
 	case name == "-": // a file, not stdin
 		return "./-"
 	}

@@ -4,6 +4,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"cordon/internal/base/hostpath"
 )
 
 // area says what lies behind a guest path.
@@ -33,11 +35,8 @@ func (f *FS) locate(guest string) (area, string) {
 	if rest, ok := below(cordonFolder+"/skill", guest); ok {
 		return skillArea, f.nameOf(path.Join(f.skillDir, rest))
 	}
-	if rest, ok := below(cordonFolder+"/mnt", guest); ok {
-		if !filepath.IsAbs(rest + "/") { // on Windows it starts with a drive
-			rest = path.Join("/", rest)
-		}
-		return hostArea, f.nameOf(rest)
+	if host, ok := hostpath.Mounted("/" + guest); ok {
+		return hostArea, f.nameOf(host)
 	}
 	return hostArea, f.nameOf(guest)
 }

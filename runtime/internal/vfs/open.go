@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/tetratelabs/wazero/experimental/sys"
 	wasys "github.com/tetratelabs/wazero/sys"
 
+	"cordon/internal/base/hostpath"
 	"cordon/runtime/rights"
 )
 
@@ -227,5 +227,5 @@ func (f *FS) Readlink(guest string) (string, sys.Errno) {
 	if rest, inside := below(f.workspace, link); inside {
 		return path.Join("/", rest), 0
 	}
-	return "/" + cordonFolder + "/mnt/" + strings.TrimPrefix(link, "/"), 0
+	return hostpath.Guest(link), 0
 }
