@@ -75,9 +75,10 @@ func Seal() error {
 	return install([]rule{{call: unix.SYS_OPENAT, verdict: deny}}, allow)
 }
 
-// install filters every thread. The first rule that matches decides.
-func install(rules []rule, otherwise uint32) error {
+// compile returns a filter in which the first rule that matches decides.
+func compile(rules []rule, foreign, otherwise uint32) []unix.SockFilter {
 	const numberAt, archAt, argsAt = 0, 4, 16 // in struct seccomp_data
+	const x32Calls = 1 << 30                  // another numbering, under the same architecture
 	load := func(at uint32) unix.SockFilter {
 		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: at}
 	}
@@ -93,8 +94,8 @@ func install(rules []rule, otherwise uint32) error {
 		arch = unix.AUDIT_ARCH_AARCH64
 	}
 	program := []unix.SockFilter{
-		load(archAt), {Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: arch, Jt: 1}, decide(deny),
-		load(numberAt),
+		load(archAt), {Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: arch, Jt: 1}, decide(foreign),
+		load(numberAt), {Code: unix.BPF_JMP | unix.BPF_JSET | unix.BPF_K, K: x32Calls, Jf: 1}, decide(foreign),
 	}
 	for _, r := range rules {
 		if r.mask == 0 {
@@ -106,8 +107,12 @@ func install(rules []rule, otherwise uint32) error {
 			skipUnless(r.value, 1), decide(r.verdict),
 			load(numberAt)) // or the next rule would take the argument for the call's number
 	}
-	program = append(program, decide(otherwise))
+	return append(program, decide(otherwise))
+}
 
+// install filters every thread.
+func install(rules []rule, otherwise uint32) error {
+	program := compile(rules, deny, otherwise)
 	filter := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
 	thread, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&filter)))
 	if errno != 0 {

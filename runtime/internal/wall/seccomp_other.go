@@ -2,9 +2,23 @@
 
 package wall
 
-import "errors"
+import (
+	"errors"
+	"os"
+)
 
-func limitSystemCalls(bool) error { return errors.New("only available on amd64 and arm64") }
+var errArchitecture = errors.New("only available on amd64 and arm64")
+
+func limitSystemCalls(bool) error { return errArchitecture }
 
 // Seal does nothing on this architecture.
 func Seal() error { return nil }
+
+// CommandFilter fails on this architecture.
+func CommandFilter() ([]byte, error) { return nil, errArchitecture }
+
+// ListenToRenames fails on this architecture.
+func ListenToRenames() (*os.File, error) { return nil, errArchitecture }
+
+// IsPlainRename is never asked on this architecture.
+func IsPlainRename(uint32) bool { return false }

@@ -1,0 +1,107 @@
+package keeper
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"cordon/runtime/internal/wall"
+)
+
+// launch mounts, starts the program, and serves the host's orders until it hangs up.
+func (s *server) launch(l Launch, host channel, files []*os.File) error {
+	defer closeAll(files)
+	var mounts []*os.File
+	for _, o := range l.Overlays {
+		if err := o.mount(); err != nil {
+			return &MountError{fmt.Sprintf("the kernel refuses an overlay on %s (%v): it may hold a mount, or lie on a file system that overlays do not take", o.Lower[len(o.Lower)-1], err)}
+		}
+		defer o.unmount()
+		mount, err := os.OpenFile(o.Merged, unix.O_PATH, 0)
+		if err != nil {
+			return err
+		}
+		defer mount.Close()
+		mounts = append(mounts, mount)
+	}
+	outcome, theirs, err := newChannel()
+	if err != nil {
+		return err
+	}
+	defer outcome.socket.Close()
+	defer theirs.Close()
+
+	// The program dies with the thread that starts it, so that thread also waits.
+	return onOwnThread(func() error {
+		process, stopHelping, err := s.start(l, files, mounts)
+		if err != nil {
+			return err
+		}
+		closeAll(files)
+		_ = send(host, reply{}, append([]*os.File{theirs}, mounts...)...)
+		released := make(chan struct{})
+		go func() {
+			defer close(released)
+			obey(host, l.Overlays)
+		}()
+		go func() {
+			select {
+			case <-released:
+			case <-s.closing:
+				_ = unix.Shutdown(int(host.socket.Fd()), unix.SHUT_RD)
+			}
+			_ = process.Kill()
+		}()
+		state, err := process.Wait()
+		stopHelping()
+		if err == nil {
+			_ = send(outcome, reply{Exit: exitStatus(state)})
+		}
+		<-released
+		return err
+	})
+}
+
+// start puts this thread in the program's network and under its filter, which the program inherits.
+func (s *server) start(l Launch, files, mounts []*os.File) (_ *os.Process, stopHelping func(), err error) {
+	if !l.HostNetwork {
+		if err := s.loopbacks.enter(l.Loopback); err != nil {
+			return nil, nil, err
+		}
+	}
+	listener, err := wall.ListenToRenames()
+	if err != nil {
+		return nil, nil, err
+	}
+	stopHelping = helpRenames(listener, mounts)
+	process, err := os.StartProcess(l.Path, l.Args, &os.ProcAttr{
+		Dir: "/", Env: l.Env, Files: files,
+		Sys: &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL},
+	})
+	if err != nil {
+		stopHelping()
+	}
+	return process, stopHelping, err
+}
+
+// obey remounts at each message, until the host hangs up.
+func obey(host channel, overlays []Overlay) {
+	for {
+		if _, _, err := receive[struct{}](host); err != nil {
+			return
+		}
+		for _, o := range overlays {
+			o.remount()
+		}
+		_ = send(host, reply{})
+	}
+}
+
+func exitStatus(state *os.ProcessState) int {
+	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}

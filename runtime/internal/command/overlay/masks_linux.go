@@ -1,0 +1,176 @@
+package overlay
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// modeBits are those that chmod sets.
+const modeBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+
+// A Root is one folder that a command sees through an overlay.
+type Root struct {
+	Path string
+	// Masks, Upper and, once it is mounted, Merged are the host's paths to those layers.
+	Masks, Upper, Merged string
+
+	view    View
+	started time.Time
+	// folders are those of the mask layer, with what each stands for.
+	folders map[string]Entry
+
+	mu sync.Mutex
+	// settled marks what the upper layer holds that is no change of the command's.
+	settled map[string]settlement
+}
+
+// NewRoot takes two empty folders. Make the masks, then call Seal.
+func NewRoot(path, masks, upper string, view View) *Root {
+	return &Root{
+		Path: path, Masks: masks, Upper: upper, view: view, started: time.Now(),
+		folders: map[string]Entry{path: view.Find(path)}, settled: map[string]settlement{},
+	}
+}
+
+func (r *Root) in(layer, path string) string { return layer + path[len(r.Path):] }
+
+// Holds reports whether path lies below the root.
+func (r *Root) Holds(path string) bool { return strings.HasPrefix(path, r.Path+"/") }
+
+// Folder makes a folder at path, with those above it, whether or not the view has them.
+func (r *Root) Folder(path string) error {
+	if _, made := r.folders[path]; made {
+		return nil
+	}
+	parent := filepath.Dir(path)
+	if err := r.Folder(parent); err != nil {
+		return err
+	}
+	r.folders[path] = r.view.Child(r.folders[parent], filepath.Base(path))
+	return os.Mkdir(r.in(r.Masks, path), 0o700)
+}
+
+// Hide takes path away, with all below it. It holds whatever later takes that name.
+func (r *Root) Hide(path string) error {
+	parent := filepath.Dir(path)
+	if _, made := r.folders[parent]; !made && !r.view.Find(parent).IsDir() {
+		return nil // the draft has taken the folder away
+	}
+	if err := r.Folder(parent); err != nil {
+		return err
+	}
+	if err := unix.Mknod(r.in(r.Masks, path), unix.S_IFCHR, 0); !errors.Is(err, unix.EEXIST) {
+		return err
+	}
+	return nil
+}
+
+// HideRemoved hides what the draft has removed.
+func (r *Root) HideRemoved() error {
+	for path := range r.view.removed {
+		if r.Holds(path) {
+			if err := r.hideUndrafted(r.view.Find(path)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Root) hideUndrafted(e Entry) error {
+	if e.Info == nil {
+		return r.Hide(e.Path)
+	}
+	if !e.IsDir() || !isDir(lstat(e.Path)) {
+		return nil
+	}
+	old, err := os.ReadDir(e.Path) // the folder was removed and made anew
+	for i := 0; i < len(old) && err == nil; i++ {
+		err = r.hideUndrafted(r.view.Child(e, old[i].Name()))
+	}
+	return err
+}
+
+// Replace shows a file with other content at path.
+func (r *Root) Replace(path string, content []byte) error {
+	if err := r.Folder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return writeLike(r.in(r.Masks, path), bytes.NewReader(content), r.view.Find(path).Info)
+}
+
+// Copy shows one file or link of a folder whose other entries are not shown.
+func (r *Root) Copy(e Entry) error {
+	if err := r.Folder(filepath.Dir(e.Path)); err != nil {
+		return err
+	}
+	if e.Info.Mode().Type() == fs.ModeSymlink {
+		return r.Link(e.Path, readLink(r.view.Source(e)))
+	}
+	content, err := r.view.Open(e)
+	if err != nil {
+		return nil // nor could the command open it
+	}
+	defer content.Close()
+	return writeLike(r.in(r.Masks, e.Path), content, e.Info)
+}
+
+// Link shows a symbolic link at path.
+func (r *Root) Link(path, target string) error {
+	if err := r.Folder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return os.Symlink(target, r.in(r.Masks, path))
+}
+
+func readLink(path string) string {
+	target, _ := os.Readlink(path)
+	return target
+}
+
+func writeLike(path string, content io.Reader, like fs.FileInfo) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close(), imitate(path, like))
+}
+
+// imitate gives path the owner, mode and time of like, which may be nil.
+func imitate(path string, like fs.FileInfo) error {
+	if like == nil {
+		return nil
+	}
+	if owner := like.Sys().(*syscall.Stat_t); os.Geteuid() == 0 {
+		_ = os.Lchown(path, int(owner.Uid), int(owner.Gid))
+	}
+	return errors.Join(os.Chtimes(path, time.Time{}, like.ModTime()), os.Chmod(path, like.Mode()&modeBits))
+}
+
+// Seal makes each folder of the masks look like the one that it lies over, since
+// an overlay takes a folder's mode and time from the top layer.
+func (r *Root) Seal() error {
+	for path, e := range r.folders {
+		var err error
+		if e.IsDir() {
+			err = imitate(r.in(r.Masks, path), e.Info)
+		} else {
+			err = os.Chmod(r.in(r.Masks, path), 0o755)
+		}
+		if err != nil && !errors.Is(err, fs.ErrPermission) { // below a folder that cannot be entered
+			return err
+		}
+	}
+	return imitate(r.Upper, lstat(r.Masks+"/."))
+}
