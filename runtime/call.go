@@ -43,7 +43,18 @@ type Call struct {
 	Secrets map[string]string
 	// CommandReads are further host folders that native commands may read.
 	CommandReads []string
-	Supervisor   Supervisor
+	// CommandTools are folders of the host's own, such as installed packages, that
+	// commands may read whole. CommandData are those that they write, unstaged.
+	CommandTools, CommandData []string
+	// CommandEnv holds NAME=value for commands. Its PATH goes before the host's.
+	CommandEnv []string
+	// CommandOutput, if set, gets what the module's commands print as they run.
+	CommandOutput io.Writer
+	// Loopback, if set, names a private network that staged commands share with
+	// those of other calls. Calls of different Compartments share no such network,
+	// build cache or job.
+	Loopback, Compartment string
+	Supervisor            Supervisor
 	// Author is what History says of the call's changes.
 	Author Author
 }

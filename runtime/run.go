@@ -1,15 +1,14 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"cordon/runtime/internal/cache"
 	"cordon/runtime/internal/call"
 	"cordon/runtime/internal/command"
 	"cordon/runtime/internal/journal"
@@ -20,10 +19,12 @@ import (
 	"cordon/runtime/internal/wasmfile"
 	"cordon/runtime/internal/web"
 	"cordon/runtime/internal/wire"
+	"cordon/runtime/rights"
 )
 
 // Run makes one call and returns the guest's exit status. After status 0 it
 // asks the Supervisor about the staged changes and applies them, all or none.
+// A staged command's changes are asked about and applied when the command ends.
 // First it recovers from an apply that was interrupted.
 //
 // A denied file or request is not an error: the guest and the Supervisor are
@@ -67,8 +68,9 @@ func (r *Runtime) run(ctx context.Context, c Call) (exit int, err error) {
 		return 0, err
 	}
 	defer files.Close()
+	native, unsettled := r.commandOptions(c, monitor)
 	served := serve.Call{
-		Files: files, Services: r.services(c, files, monitor),
+		Files: files, Services: r.services(c, files, native),
 		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, OutputLimit: c.Limits.Output,
 		Fault: func(function string) { monitor.misuse(function, "a pointer or length is out of range") },
 	}
@@ -78,13 +80,19 @@ func (r *Runtime) run(ctx context.Context, c Call) (exit int, err error) {
 		return converse(running, runner, request, served)
 	})
 	if exit != 0 || err != nil {
-		return exit, err
+		return exit, cmp.Or(err, unsettled())
 	}
 	changes, err := files.Changes()
-	if err != nil || len(changes) == 0 {
-		return 0, err
+	if err == nil && len(changes) > 0 {
+		err = r.settle(ctx, c, c.Rights, monitor, changes)
 	}
-	return 0, journal.Commit(ctx, journal.Options{StateDir: r.options.StateDir, Author: c.Author, Rights: c.Rights, Supervisor: monitor}, changes)
+	return 0, cmp.Or(err, unsettled())
+}
+
+// settle takes the changes of a module or of a command, which files must allow.
+func (r *Runtime) settle(ctx context.Context, c Call, files *rights.Rights, supervisor Supervisor, changes []vfs.Change) error {
+	defer r.stage.Refresh(nil)
+	return journal.Commit(ctx, journal.Options{StateDir: r.options.StateDir, Author: c.Author, Rights: files, Supervisor: supervisor}, changes)
 }
 
 func runRequest(c Call) (wire.Frame, error) {
@@ -106,16 +114,11 @@ func runRequest(c Call) (wire.Frame, error) {
 }
 
 // services returns the functions of cordon_v1.
-func (r *Runtime) services(c Call, files *vfs.FS, supervisor Supervisor) map[string]call.Service {
-	native := command.Options{Rights: c.Rights, Supervisor: supervisor, Limits: c.Limits, Env: c.Env, ExtraReads: c.CommandReads}
-	if r.options.CacheDir != "" && len(c.Rights.Grant.Exec) > 0 {
-		native.CacheDir = filepath.Join(r.options.CacheDir, "commands")
-		r.pruneCommands.Do(func() { cache.Prune(native.CacheDir, r.tuning.cacheSize, "") })
-	}
+func (r *Runtime) services(c Call, files *vfs.FS, native command.Options) map[string]call.Service {
 	return map[string]call.Service{
 		"walk":   scan.Walk(files),
 		"search": scan.Search(files),
-		"http":   web.Service(web.Options{Rights: c.Rights, Supervisor: supervisor, Limits: c.Limits, Secrets: c.Secrets, Env: c.Env}),
+		"http":   web.Service(web.Options{Rights: c.Rights, Supervisor: native.Supervisor, Limits: c.Limits, Secrets: c.Secrets, Env: c.Env}),
 		"exec":   command.Exec(native),
 		"job":    r.jobs.Service(native),
 	}

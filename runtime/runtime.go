@@ -66,6 +66,7 @@ type Runtime struct {
 	workers  *pool.Pool[workerKey, *process.Process]
 	builders chan struct{}
 	jobs     *command.Jobs
+	stage    *command.Stage
 
 	denies        func() []rights.PathRule
 	pruneCommands sync.Once
@@ -83,7 +84,7 @@ func New(options Options) *Runtime { return newTuned(options, defaultTuning()) }
 
 func newTuned(options Options, t tuning) *Runtime {
 	r := &Runtime{
-		options: options, tuning: t, jobs: command.NewJobs(),
+		options: options, tuning: t, jobs: command.NewJobs(), stage: command.NewStage(options.StateDir),
 		workers:  pool.New[workerKey, *process.Process](t.maxWorkers, t.idleTime),
 		denies:   sync.OnceValue(options.Denies),
 		builders: make(chan struct{}, maxBuilders),
@@ -121,6 +122,7 @@ func (r *Runtime) Close() error {
 	r.active.Wait()
 	r.workers.Drain()
 	err := r.jobs.Close()
+	r.stage.Close()
 	if r.cache == nil {
 		return err
 	}

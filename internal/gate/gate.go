@@ -5,6 +5,7 @@ package gate
 
 import (
 	"context"
+	"crypto/rand"
 	"io"
 	"os"
 	"strings"
@@ -84,6 +85,8 @@ func (g *Gate) Close() {
 type Scope struct {
 	Conversation *conversation.Conversation
 	answers      approval.Memory
+	// loopback names the private network of its commands.
+	loopback string
 
 	mu        sync.Mutex
 	read      map[string]*filesRead // by the key of a flow rule
@@ -92,7 +95,7 @@ type Scope struct {
 
 // NewScope returns a scope in which nothing has been approved.
 func NewScope(c *conversation.Conversation) *Scope {
-	return &Scope{Conversation: c, read: map[string]*filesRead{}}
+	return &Scope{Conversation: c, loopback: rand.Text(), read: map[string]*filesRead{}}
 }
 
 // Caller is who wants skills to run.
@@ -152,7 +155,8 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr,
 		SkillDir: skill.Dir, Rights: g.catalog.Grants.Rights(skill, request.Arguments.TypedPaths), Limits: g.limits(skill),
 		Env: os.Environ(), Secrets: map[string]string{}, Supervisor: s,
-		Author: runtime.Author{Who: askerNames[request.Asker], What: skill.Name},
+		Loopback: request.Scope.loopback,
+		Author:   runtime.Author{Who: askerNames[request.Asker], What: skill.Name},
 	}
 	if request.Arguments.Stdin != "" {
 		call.Stdin = strings.NewReader(request.Arguments.Stdin)

@@ -29,7 +29,8 @@ type Report struct {
 	Touched string
 	// Changed names the files that were changed, or is empty.
 	Changed string
-	// Refused tells of the denials in spite of which the call succeeded.
+	// Refused tells of the denials in spite of which the call succeeded, and of
+	// what the sandbox withheld from a command that failed.
 	Refused string
 }
 
@@ -76,7 +77,20 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 	default:
 		r.Err = &StatusError{skill.Name, status}
 	}
+	r.Refused = strings.TrimSpace(r.Refused + "\n" + s.explainWithheld())
 	return r
+}
+
+// explainWithheld tells of the files for want of which a command may have failed.
+func (s *supervisor) explainWithheld() string {
+	var lines []string
+	for _, d := range s.withheld[:min(len(s.withheld), maxDenialsShown)] {
+		lines = append(lines, "The sandbox is a likely cause: "+printable.Line(d.String()))
+		if remedy := inspect.New(s.gate.catalog).Remedy(d); remedy != "" {
+			lines = append(lines, remedy)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (s *supervisor) wasDenied(decision rights.Decision) bool {

@@ -38,7 +38,9 @@ type supervisor struct {
 	record  audit.Record
 	denials []denial
 	limit   *runtime.LimitError
-	ended   bool
+	// withheld are the files that a failed command missed.
+	withheld []rights.Decision
+	ended    bool
 }
 
 // denial is a refusal, with the command line of the program that met it, if one did.
@@ -74,6 +76,8 @@ func (s *supervisor) Observe(event runtime.Event) {
 		s.noteDenial(denial{event.Denial.Decision, event.Command})
 	case event.Limit != nil:
 		s.noteLimit(event.Limit)
+	case event.Withheld != nil:
+		s.withheld = append(s.withheld, *event.Withheld)
 	case event.Kind == rights.Read:
 		s.record.AddRead(event.Target)
 		// If that cannot be saved, a resumed conversation would not know of it.

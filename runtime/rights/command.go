@@ -77,8 +77,7 @@ func (c *Command) files() *Rights {
 	files := &Rights{
 		Skill: r.Skill, Workspace: r.Workspace, Deny: r.Deny, Ceilings: slices.Clone(r.Ceilings),
 		Grant: c.rules.granted.files(r.Grant), exec: c.rules.granted.Pattern,
-		// A command's writes may land without anyone seeing them, and this one needs a person.
-		Protected: append(slices.Clone(r.Protected), PathRule{Pattern: "**/" + agentsFile}, PathRule{Pattern: "**/" + claudeFile}),
+		Protected: slices.Concat(r.Protected, commandProtected),
 	}
 	if c.rules.requested != nil {
 		files.Request = new(c.rules.requested.files(*r.Request))

@@ -34,14 +34,14 @@ func (r *Rights) Undenied(name string) Decision {
 		return d.refuse(Malformed, "", "")
 	}
 	rules := r.paths()
-	return rules.checkDenies(d, locate(rules.workspace, name), false)
+	return rules.checkDenies(d, locate(rules.workspace, name), false, false)
 }
 
 // NeedsPerson reports whether only a person, and no flag or saved answer, may
 // approve a change to name. Such a file gives the model its instructions.
 func NeedsPerson(name string) bool {
 	base := fold(path.Base(name))
-	return base == fold(agentsFile) || base == fold(claudeFile)
+	return (base == fold(agentsFile) || base == fold(claudeFile)) && (isAbsolute(name) || !inPackages(splitNames(name)))
 }
 
 const agentsFile, claudeFile = "AGENTS.md", "CLAUDE.md"
@@ -94,7 +94,8 @@ func (r *Rights) decidePath(kind Kind, name string, test func(glob, []string) bo
 	}
 	rules := r.paths()
 	a, p := rules.access(kind), locate(rules.workspace, name)
-	d = rules.checkDenies(d, p, a.literal.find(p, test) != nil)
+	packaged := r.isPackaged(kind, p)
+	d = rules.checkDenies(d, p, packaged || a.literal.find(p, test) != nil, packaged)
 	if !d.Allowed {
 		return d
 	}
@@ -119,14 +120,14 @@ func (r *Rights) decidePath(kind Kind, name string, test func(glob, []string) bo
 	return d.allow(rule.Pattern, rule.Origin)
 }
 
-func (rules *pathRules) checkDenies(d Decision, exact place, lifted bool) Decision {
+func (rules *pathRules) checkDenies(d Decision, exact place, lifted, packaged bool) Decision {
 	folded := exact
 	if name := fold(d.Target); name != d.Target || rules.foldedWorkspace != rules.workspace {
 		folded = locate(rules.foldedWorkspace, name)
 	}
 	if d.Kind == Write {
 		for i := range rules.protected {
-			if pp := &rules.protected[i]; pp.denies(&exact, &folded) {
+			if pp := &rules.protected[i]; (!pp.Liftable || !packaged) && pp.denies(&exact, &folded) {
 				return d.refuse(Protected, pp.Pattern, pp.Origin)
 			}
 		}

@@ -150,6 +150,7 @@ type pathRules struct {
 	workspace, foldedWorkspace string
 	read, write                access
 	deny, protected            pathPatterns
+	lastParts                  lastParts
 }
 
 var alwaysProtected = []PathRule{
@@ -166,6 +167,7 @@ func (r *Rights) paths() *pathRules {
 			deny:      compileDenies(workspace, r.denies()...),
 			protected: compileDenies(workspace, r.git.protectedNames(), r.Protected),
 		}
+		r.compiled.lastParts = newLastParts(r.compiled.deny)
 	})
 	return r.compiled
 }

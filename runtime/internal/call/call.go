@@ -106,6 +106,9 @@ type Event struct {
 	Command string
 	Denial  *DeniedError
 	Limit   *LimitError
+	// Withheld is set, with no Kind, for a file that a failed command's output
+	// misses and that its sandbox would not have shown.
+	Withheld *rights.Decision
 }
 
 // DeniedError reports a thing that the rights, or a person, did not allow.

@@ -1,12 +1,17 @@
-// Package command runs native programs for a skill: inside bubblewrap where
-// that works, and otherwise unconfined if the rights and the supervisor agree.
+// Package command runs native programs for a skill, in the first of three ways
+// that works: confined and staged, so that its changes are judged and offered
+// afterwards; confined, with writes that are direct; or unconfined, if the rights
+// and the supervisor agree.
 package command
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,6 +20,7 @@ import (
 
 	"cordon/internal/base/hostpath"
 	"cordon/runtime/internal/call"
+	"cordon/runtime/internal/vfs"
 	"cordon/runtime/rights"
 )
 
@@ -33,6 +39,25 @@ type Options struct {
 	// caches. If it is empty, each command starts without one.
 	CacheDir string
 
+	// Tools are Cordon's own folders that a command may read whole, and Data those that it writes at once.
+	Tools, Data []string
+	// Variables are set as they are given, but for PATH, which goes before the host's.
+	Variables []string
+	// Commands of one Loopback, unless that is empty, share a private network.
+	// Those of different Compartments share no network, cache or job.
+	Loopback, Compartment string
+	// Live, if set, gets the output of a guest's command as it comes.
+	Live io.Writer
+
+	// Stage may be nil, and then no command is staged.
+	Stage *Stage
+	// Draft, if set, returns what lies over the host's files at the time.
+	Draft func() Layer
+	// Settle takes a staged command's changes, which files allow. Their content is gone when it returns.
+	Settle func(ctx context.Context, files *rights.Rights, supervisor call.Supervisor, changes []vfs.Change) error
+	// Unsettled is told why changes were not all made, where the guest still gets the command's result.
+	Unsettled func(error)
+
 	// findBwrap is replaced by tests.
 	findBwrap func() (string, error)
 }
@@ -42,6 +67,20 @@ func Confinement() error {
 	_, err := findBwrap()
 	return err
 }
+
+// Staging returns nil if commands can be staged in the workspace, or else why not.
+func (o Options) Staging() error { return o.unstaged("") }
+
+// A Layer is a draft, as commands see it.
+type Layer struct {
+	// Dir mirrors the absolute paths of what the draft holds, or is empty.
+	Dir string
+	// Removed holds absolute paths.
+	Removed []string
+}
+
+// errNotStaged says that the kernel refused a command's overlay, after it was approved as staged.
+var errNotStaged = errors.New("the command cannot be staged")
 
 // request is what a guest asks to have run.
 type request struct {
@@ -62,27 +101,18 @@ func Exec(options Options) call.Service {
 		if err := json.Unmarshal(header, &asked); err != nil {
 			return nil, nil, fmt.Errorf("cannot read the exec request: %w", err)
 		}
-		p, err := options.start(ctx, asked, stdin)
+		// The caller's buffer may be used again while this is still being read.
+		p, err := options.start(ctx, asked, Streams{Stdin: bytes.NewReader(bytes.Clone(stdin)), Stdout: options.Live})
 		if err != nil {
 			return nil, nil, err
 		}
-		select {
-		case <-p.done:
-		case <-ctx.Done():
-			p.stop()
-			return nil, nil, ctx.Err()
-		}
-		for _, refusal := range p.refusals {
-			err = call.Deny(options.Supervisor, refusal)
-		}
-		if err != nil {
+		if err := p.await(ctx, options); err != nil {
 			return nil, nil, err
+		}
+		if err := p.settle(ctx, options); err != nil {
+			options.Unsettled(err)
 		}
 		output, truncated := p.output.contents()
-		if p.neverRan {
-			return nil, nil, fmt.Errorf("cannot start %s in the sandbox, which holds only the system's folders, PATH and what is granted: %s",
-				asked.Argv[0], strings.TrimSpace(string(output)))
-		}
 		reply, err := json.Marshal(result{Exit: p.exit, Truncated: truncated})
 		return reply, output, err
 	}
@@ -98,11 +128,13 @@ type launch struct {
 	// program and dir are absolute host paths.
 	program, dir string
 	writes       bool
-	stdin        []byte
+	streams      Streams
+	// question is what the supervisor agreed to.
+	question call.Question
 }
 
 // start decides a request, asks about it and starts it. The process does not end with ctx.
-func (o Options) start(ctx context.Context, asked request, stdin []byte) (*process, error) {
+func (o Options) start(ctx context.Context, asked request, streams Streams) (*process, error) {
 	if len(strings.Join(asked.Argv, " "))+len(asked.Dir) > maxCommandBytes {
 		return nil, fmt.Errorf("a command may have at most %d bytes; pass long text on stdin or in a file", maxCommandBytes)
 	}
@@ -119,7 +151,7 @@ func (o Options) start(ctx context.Context, asked request, stdin []byte) (*proce
 	if unavailable != nil && !allowed.Unconfined.Allowed {
 		return nil, call.Deny(o.Supervisor, allowed.Unconfined)
 	}
-	l := &launch{Options: o, Command: allowed, rule: decision.Rule, argv: asked.Argv, stdin: stdin, writes: canWrite(allowed.Files)}
+	l := &launch{Options: o, Command: allowed, rule: decision.Rule, argv: asked.Argv, streams: streams, writes: canWrite(allowed.Files)}
 	var err error
 	if l.dir, err = l.enter(dir); err != nil {
 		return nil, err
@@ -127,24 +159,35 @@ func (o Options) start(ctx context.Context, asked request, stdin []byte) (*proce
 	if l.program, err = l.findProgram(); err != nil {
 		return nil, err
 	}
-	question := call.Question{
+	l.question = call.Question{
 		Kind: rights.Exec, Argv: checked, Dir: o.rightsName(l.dir), Reads: allowed.Files, Job: asked.job,
 		Writes: l.writes || unavailable != nil, Network: allowed.Network || unavailable != nil, Unconfined: unavailable != nil,
+		Staged: unavailable == nil && o.unstaged(l.rule) == nil,
 	}
-	if err := o.Supervisor.Ask(ctx, question); err != nil {
-		if denial, ok := errors.AsType[*call.DeniedError](err); ok {
-			return nil, call.Deny(o.Supervisor, denial.Decision)
-		}
-		return nil, err
-	}
-	if err := ctx.Err(); err != nil {
+	if err := l.ask(ctx); err != nil {
 		return nil, err
 	}
 	o.Supervisor.Observe(call.Event{Kind: rights.Exec, Target: decision.Target})
 	if unavailable != nil {
 		return l.startUnconfined()
 	}
+	p, err := l.startConfined(ctx, bwrap)
+	if !errors.Is(err, errNotStaged) {
+		return p, err
+	}
+	l.question.Staged = false
+	if err := l.ask(ctx); err != nil {
+		return nil, err
+	}
 	return l.startConfined(ctx, bwrap)
+}
+
+func (l *launch) ask(ctx context.Context) error {
+	err := l.Supervisor.Ask(ctx, l.question)
+	if denial, ok := errors.AsType[*call.DeniedError](err); ok {
+		return call.Deny(l.Supervisor, denial.Decision)
+	}
+	return cmp.Or(err, ctx.Err())
 }
 
 func canWrite(files *rights.Rights) bool {
@@ -184,7 +227,12 @@ func (o Options) fromWorkspace(argv []string, dir string) []string {
 func (l *launch) enter(dir string) (string, error) {
 	check := func(dir string) error {
 		name := l.rightsName(dir)
-		if decision := l.Files.List(name); name != "." && !decision.Allowed {
+		isExtra := slices.ContainsFunc(l.ExtraReads, func(extra string) bool {
+			_, inSpelling := hostpath.Within(extra, dir)
+			_, inTarget := hostpath.Within(hostpath.Resolved(extra), dir)
+			return (inSpelling || inTarget) && l.Files.Undenied(name).Allowed
+		})
+		if decision := l.Files.List(name); name != "." && !isExtra && !decision.Allowed {
 			return call.Deny(l.Supervisor, decision)
 		}
 		return nil
@@ -192,6 +240,9 @@ func (l *launch) enter(dir string) (string, error) {
 	// The name is checked first so that an error does not tell what exists.
 	if err := check(dir); err != nil {
 		return "", err
+	}
+	if l.folderExists(dir) {
+		return dir, nil
 	}
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err == nil {

@@ -5,15 +5,18 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
+	"cordon/internal/base/hostpath"
 	"cordon/runtime/internal/command/sandbox"
 )
+
+// stagingVariable, if "off", has commands run as they do where the kernel refuses an overlay.
+const stagingVariable = "CORDON_STAGING"
 
 var bwrap struct {
 	once sync.Once
@@ -27,28 +30,56 @@ func findBwrap() (string, error) {
 	return bwrap.path, bwrap.err
 }
 
-func (l *launch) startConfined(ctx context.Context, bwrap string) (*process, error) {
-	cache, err := l.buildCache()
-	if err != nil {
-		return nil, err
+// A Stage is what the staged commands of one Cordon share.
+type Stage = sandbox.Stage
+
+// NewStage takes a folder that no command may see.
+func NewStage(stateDir string) *Stage { return sandbox.NewStage(stateDir) }
+
+// CapsProcesses reports whether the kernel itself refuses a process past the limit.
+func CapsProcesses() bool { return sandbox.CapsProcesses() }
+
+// Prepare starts, side by side, what the first command would wait for.
+func (o Options) Prepare() {
+	go func() { _, _ = findBwrap() }()
+	go func() { _ = o.unstaged("") }()
+	go sandbox.Prepare()
+}
+
+// unstaged says why a command of rule cannot be staged, or returns nil.
+func (o Options) unstaged(rule string) error {
+	switch {
+	case o.Stage == nil:
+		return errors.New("there is no state folder to keep a command's writes in")
+	case o.getenv(stagingVariable) == "off":
+		return errors.New(stagingVariable + " is off")
 	}
+	return o.Stage.Check(o.Rights.Workspace, o.Rights.Skill+"\x00"+rule)
+}
+
+func (l *launch) startConfined(ctx context.Context, bwrap string) (*process, error) {
 	spec := sandbox.Spec{
-		Files: l.Files, Network: l.Network, ExtraReads: l.ExtraReads,
-		Argv: l.argv, Dir: l.dir, Env: l.environment(), Home: l.getenv("HOME"), Cache: cache,
+		Files: l.Files, Network: l.Network, Limits: l.Limits, ExtraReads: l.ExtraReads, Tools: l.Tools, Data: l.Data,
+		Argv: l.argv, Dir: l.dir, Env: l.environment(true), Home: l.getenv("HOME"), Cache: l.buildCache(),
 	}
 	if isBareName(l.argv[0]) {
 		spec.Program = l.program
 	}
-	box, err := sandbox.Prepare(ctx, bwrap, spec)
+	if l.question.Staged {
+		return l.startStaged(ctx, bwrap, spec)
+	}
+	return l.startDirect(ctx, bwrap, spec)
+}
+
+func (l *launch) startDirect(ctx context.Context, bwrap string, spec sandbox.Spec) (*process, error) {
+	box, err := sandbox.PrepareDirect(ctx, bwrap, spec)
 	if err != nil {
 		return nil, err
 	}
-	p, err := l.spawn(box.Cmd, box.Placeholders(), func(p *process) {
+	start := func(stdio [3]*os.File) (child, error) { return startGrouped(box.Cmd, stdio, box.Placeholders()) }
+	p, err := l.spawn(start, func(p *process) {
 		p.refusals = box.Close()
-		p.neverRan = !box.Ran() && box.Cmd.ProcessState != nil && box.Cmd.ProcessState.Exited()
-		for _, refusal := range p.refusals {
-			fmt.Fprintf(p.output, "\n%s\n", refusal)
-		}
+		p.conclude(box)
 	})
 	if err != nil {
 		box.Close()
@@ -58,22 +89,40 @@ func (l *launch) startConfined(ctx context.Context, bwrap string) (*process, err
 	return p, nil
 }
 
+// confined is a sandbox of either kind, once it is empty.
+type confined interface {
+	Ran() bool
+	Stopped() error
+	Hidden() []string
+	Shows(path string) bool
+	IsTemporary(path string) bool
+}
+
+// conclude notes how a confined command ended.
+func (p *process) conclude(box confined) {
+	p.stopped = box.Stopped()
+	if p.stopped != nil {
+		p.note(p.stopped.Error())
+	}
+	p.neverRan = !box.Ran() && !p.wasKilled()
+	if p.exit != 0 && !p.wasKilled() {
+		p.explain(box)
+	}
+}
+
 // buildCache returns the folder that the command finds at ~/.cache, or "". The
 // user's own caches would let it plant code that later runs unconfined. Only a
 // command that can write has one, and shares it only with those of its rule, so
 // that it carries nothing from one set of rights to another.
-func (l *launch) buildCache() (string, error) {
+func (l *launch) buildCache() string {
 	if l.CacheDir == "" || !l.writes {
-		return "", nil
+		return ""
 	}
-	key := sha256.Sum256([]byte(strings.Join([]string{l.Rights.Workspace, l.Rights.Skill, l.rule}, "\x00")))
+	key := sha256.Sum256([]byte(strings.Join([]string{l.Rights.Workspace, l.Rights.Skill, l.Compartment, l.rule}, "\x00")))
 	dir := filepath.Join(l.CacheDir, "command-"+hex.EncodeToString(key[:16]))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		if errors.Is(err, os.ErrPermission) {
-			return "", nil // the command only runs slower
-		}
-		return "", fmt.Errorf("cannot make the command's cache: %w", err)
+		return "" // the command only runs slower
 	}
 	_ = os.Chtimes(dir, time.Time{}, time.Now()) // CacheDir is pruned of what has gone unused longest
-	return filepath.EvalSymlinks(dir)
+	return hostpath.Resolved(dir)
 }

@@ -7,26 +7,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"cordon/runtime/rights"
 )
 
 const defaultPath = "/usr/local/bin:/usr/bin:/bin"
-
-// ordinary are the variables that a command gets without a grant: the locale,
-// and where its tools are.
-var ordinary = []string{
-	"LANG", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME",
-	"GOROOT", "GOPATH", "GOMODCACHE", "GOTOOLCHAIN", "JAVA_HOME", "CARGO_HOME", "RUSTUP_HOME", "VIRTUAL_ENV", "PYENV_VERSION",
-}
-
-// ordinaryUnconfined are added where there is no sandbox to supply a home and a
-// temporary folder. Few Windows programs start without the later ones.
-var ordinaryUnconfined = []string{
-	"HOME", "TMPDIR",
-	"SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP",
-	"USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)",
-}
 
 func splitVariable(entry string) (name, value string) {
 	name, value, _ = strings.Cut(entry, "=")
@@ -46,17 +29,16 @@ func (o Options) getenv(wanted string) string {
 	return ""
 }
 
-// environment returns the granted variables, the ordinary ones and those named
-// in also. Of two entries with one name, package exec keeps the later.
-func (o Options) environment(also ...string) []string {
+// environment returns a command's variables. Of two entries with one name,
+// package exec keeps the later.
+func (o Options) environment(confined bool) []string {
 	env := []string{"TERM=dumb"}
 	for _, entry := range o.Env {
-		name, _ := splitVariable(entry)
-		decision := o.Rights.Env(name)
-		if decision.Allowed || decision.Cause != rights.Secret && (slices.Contains(ordinary, name) || slices.Contains(also, name)) {
+		if name, _ := splitVariable(entry); o.Rights.CommandEnv(name, confined).Allowed {
 			env = append(env, entry)
 		}
 	}
+	env = append(env, o.Variables...)
 	return append(env, "PATH="+strings.Join(o.searchPath(), string(filepath.ListSeparator)))
 }
 
@@ -66,6 +48,9 @@ func (o Options) searchPath() []string {
 	list := o.getenv("PATH")
 	if list == "" {
 		list = defaultPath
+	}
+	if first := (Options{Env: o.Variables}).getenv("PATH"); first != "" {
+		list = first + string(filepath.ListSeparator) + list
 	}
 	return slices.DeleteFunc(filepath.SplitList(list), func(dir string) bool { return !filepath.IsAbs(dir) })
 }
@@ -85,6 +70,11 @@ func (l *launch) findProgram() (string, error) {
 	for _, dir := range l.searchPath() {
 		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
 			return program, nil
+		}
+		if l.Draft != nil && l.Draft().Dir != "" { // an earlier command may have installed it
+			if _, err := exec.LookPath(filepath.Join(l.Draft().Dir, dir, name)); err == nil {
+				return filepath.Join(dir, name), nil
+			}
 		}
 	}
 	if strings.ContainsAny(name, " \t|&;<>") {

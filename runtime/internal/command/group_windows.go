@@ -29,9 +29,12 @@ func startGroup(cmd *exec.Cmd, _ []string) (*group, error) {
 	if cmd.Path, err = exec.LookPath(cmd.Path); err != nil {
 		return nil, err
 	}
+	// cmd.exe looks a batch file up again, and its programs too, first in the current folder.
+	cmd.Args = append([]string{cmd.Path}, cmd.Args[1:]...)
+	cmd.Env = append(cmd.Env, "NoDefaultCurrentDirectoryInExePath=1")
 	// Windows hands a batch file's arguments to cmd.exe, for which no quoting is safe.
 	extension := strings.ToLower(filepath.Ext(cmd.Path))
-	if extension != ".exe" && extension != ".com" && strings.ContainsAny(strings.Join(cmd.Args, ""), "\"%!^&|<>()\r\n") {
+	if extension != ".exe" && extension != ".com" && strings.ContainsAny(strings.Join(cmd.Args[1:], ""), "\"%!^&|<>()\r\n") {
 		return nil, errors.New(`it is a batch file, whose arguments cannot hold any of "%!^&|<>()`)
 	}
 	g := new(group)

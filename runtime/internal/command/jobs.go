@@ -25,7 +25,7 @@ type Jobs struct {
 }
 
 // owner is who may see a job.
-type owner struct{ workspace, skill string }
+type owner struct{ workspace, skill, compartment string }
 
 type jobList struct {
 	jobs []job
@@ -69,7 +69,7 @@ func (j *Jobs) Service(options Options) call.Service {
 		if err := json.Unmarshal(header, &asked); err != nil {
 			return nil, nil, fmt.Errorf("cannot read the job request: %w", err)
 		}
-		who := owner{options.Rights.Workspace, options.Rights.Skill}
+		who := owner{options.Rights.Workspace, options.Rights.Skill, options.Compartment}
 		jobs := j.of(who)
 		switch asked.Action {
 		case "list":
@@ -93,7 +93,7 @@ func (j *Jobs) Service(options Options) call.Service {
 		reply := jobReply{Jobs: make([]jobStatus, len(jobs))}
 		for i, job := range jobs {
 			reply.Jobs[i] = job.status()
-			job.report(options.Supervisor)
+			job.report(ctx, options)
 		}
 		if asked.Action == "output" {
 			output, reply.Truncated = jobs[0].output.contents()
@@ -103,10 +103,34 @@ func (j *Jobs) Service(options Options) call.Service {
 	}
 }
 
-// report tells the first call that meets an ended job what was taken back.
-func (j job) report(supervisor call.Supervisor) {
-	for _, refusal := range j.unreported() {
-		_ = call.Deny(supervisor, refusal) // that call's own request has not failed
+// report offers an ended job's changes to the first call that meets it.
+func (j job) report(ctx context.Context, to Options) {
+	if err := j.settle(ctx, to); err != nil && j.staged != nil {
+		to.Unsettled(err)
+	}
+}
+
+// An Owner is the skill and compartment that started a job.
+type Owner struct{ Skill, Compartment string }
+
+// Unsettled returns the owners, in workspace, of jobs that have ended and that no call has met since.
+func (j *Jobs) Unsettled(workspace string) (owners []Owner) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for who, list := range j.lists {
+		if who.workspace == workspace && slices.ContainsFunc(list.jobs, job.isUnsettled) {
+			owners = append(owners, Owner{who.skill, who.compartment})
+		}
+	}
+	return owners
+}
+
+func (j job) isUnsettled() bool { return !j.running() && !j.settled.Load() }
+
+// Settle offers the changes of the ended jobs that a call with these options may see.
+func (j *Jobs) Settle(ctx context.Context, to Options) {
+	for _, job := range j.of(owner{to.Rights.Workspace, to.Rights.Skill, to.Compartment}) {
+		job.report(ctx, to)
 	}
 }
 
@@ -133,7 +157,8 @@ func (j *Jobs) start(ctx context.Context, who owner, options Options, asked requ
 		return job{}, err
 	}
 	asked.job = true
-	p, err := options.start(ctx, asked, nil) // may wait for a person, so without the lock
+	j.Settle(ctx, options)                         // before one of them is forgotten
+	p, err := options.start(ctx, asked, Streams{}) // may wait for a person, so without the lock
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	list.starting--
@@ -141,13 +166,13 @@ func (j *Jobs) start(ctx context.Context, who owner, options Options, asked requ
 		return job{}, err
 	}
 	if j.closed {
-		p.stop()
+		p.abandon()
 		return job{}, errClosed
 	}
 	if len(list.jobs) >= maxKeptJobs {
-		oldest := slices.IndexFunc(list.jobs, func(old job) bool { return !old.running() })
-		list.jobs[oldest].report(options.Supervisor)
-		list.jobs = slices.Delete(list.jobs, oldest, oldest+1)
+		if oldest := slices.IndexFunc(list.jobs, func(old job) bool { return old.settled.Load() }); oldest >= 0 {
+			list.jobs = slices.Delete(list.jobs, oldest, oldest+1)
+		}
 	}
 	list.lastID++
 	started := job{list.lastID, asked.Argv, p}
@@ -180,8 +205,8 @@ func (j *Jobs) reserve(who owner) (*jobList, error) {
 	return list, nil
 }
 
-// Close kills every job and waits until they are gone. The error tells of the
-// changes that were taken back, if no call has heard of them.
+// Close kills every job, waits until they are gone, and drops their staged changes.
+// The error tells of the direct ones that were taken back, if no call has heard of them.
 func (j *Jobs) Close() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -189,8 +214,7 @@ func (j *Jobs) Close() error {
 	var denials []error
 	for _, list := range j.lists {
 		for _, job := range list.jobs {
-			job.stop()
-			for _, refusal := range job.unreported() {
+			for _, refusal := range job.abandon() {
 				denials = append(denials, &call.DeniedError{Decision: refusal})
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // A Keeper is the host's hold on a keeper. It is safe for concurrent use.
@@ -170,6 +172,13 @@ func (k *Keeper) Remove(dir string) {
 	if own, _, err := k.ask(request{Remove: dir}); err == nil {
 		own.socket.Close()
 	}
+}
+
+// HasEnded reports whether something has killed the keeper.
+func (k *Keeper) HasEnded() bool {
+	control := []unix.PollFd{{Fd: int32(k.control.socket.Fd())}}
+	_, err := unix.Poll(control, 0)
+	return err == nil && control[0].Revents&unix.POLLHUP != 0
 }
 
 // Close kills every child, and waits until the keeper has removed its folder.

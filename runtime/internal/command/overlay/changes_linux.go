@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -260,12 +259,5 @@ func (rd *reader) add(old Entry, c Change) {
 
 // changedMeanwhile reports whether the host's file is newer than the one that the command was shown.
 func (rd *reader) changedMeanwhile(old Entry) bool {
-	if old.host == nil || old.drafted != nil || old.host.IsDir() {
-		return false
-	}
-	shown := rd.started
-	if s, ok := rd.settled[old.Path]; ok {
-		shown = s.at
-	}
-	return time.Unix(old.host.Sys().(*syscall.Stat_t).Ctim.Unix()).After(shown)
+	return old.host != nil && old.drafted == nil && !old.host.IsDir() && rd.isStale(old.Path, old.host)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,6 +48,9 @@ func (r *Root) in(layer, path string) string { return layer + path[len(r.Path):]
 // Holds reports whether path lies below the root.
 func (r *Root) Holds(path string) bool { return strings.HasPrefix(path, r.Path+"/") }
 
+// Has reports whether the masks have an entry at path.
+func (r *Root) Has(path string) bool { return lstat(r.in(r.Masks, path)) != nil }
+
 // Folder makes a folder at path, with those above it, whether or not the view has them.
 func (r *Root) Folder(path string) error {
 	if _, made := r.folders[path]; made {
@@ -69,10 +73,15 @@ func (r *Root) Hide(path string) error {
 	if err := r.Folder(parent); err != nil {
 		return err
 	}
-	if err := unix.Mknod(r.in(r.Masks, path), unix.S_IFCHR, 0); !errors.Is(err, unix.EEXIST) {
-		return err
+	if was := lstat(r.in(r.Masks, path)); was != nil && was.Mode()&fs.ModeCharDevice != 0 {
+		return nil
 	}
-	return nil
+	// The draft may have removed something below it.
+	if _, made := r.folders[path]; made {
+		maps.DeleteFunc(r.folders, func(folder string, _ Entry) bool { return strings.HasPrefix(folder+"/", path+"/") })
+		_ = os.RemoveAll(r.in(r.Masks, path))
+	}
+	return unix.Mknod(r.in(r.Masks, path), unix.S_IFCHR, 0)
 }
 
 // HideRemoved hides what the draft has removed.
@@ -103,6 +112,9 @@ func (r *Root) hideUndrafted(e Entry) error {
 
 // Replace shows a file with other content at path.
 func (r *Root) Replace(path string, content []byte) error {
+	if r.Has(path) {
+		return nil // the draft has removed it
+	}
 	if err := r.Folder(filepath.Dir(path)); err != nil {
 		return err
 	}

@@ -54,6 +54,21 @@ func (r *Root) isSettled(path string, upper fs.FileInfo) bool {
 	return ok && s.mark == markOf(upper)
 }
 
+// IsStale reports whether the host's entry at path has changed since the command was shown it.
+func (r *Root) IsStale(path string, host fs.FileInfo) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.isStale(path, host)
+}
+
+func (r *Root) isStale(path string, host fs.FileInfo) bool {
+	shown := r.started
+	if s, ok := r.settled[path]; ok {
+		shown = s.at
+	}
+	return time.Unix(host.Sys().(*syscall.Stat_t).Ctim.Unix()).After(shown)
+}
+
 // A Sight is what a command may see of one entry.
 type Sight struct {
 	Hidden bool
@@ -83,7 +98,7 @@ func (r *Root) Mirror(view View, paths []string, sight func(Entry) Sight, all bo
 			hide(merged, name)
 		case upper != nil && !upper.IsDir() && !r.isSettled(path, upper):
 			continue
-		case large && !all && upper == nil && !inMirrored && seen.StandIn == nil && lstat(r.in(r.Masks, path)) == nil:
+		case large && !all && upper == nil && !inMirrored && seen.StandIn == nil && !r.Has(path):
 			remount = true
 			r.settled[path] = settlement{at: time.Now()}
 			continue

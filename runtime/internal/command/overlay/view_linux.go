@@ -116,6 +116,17 @@ func (v View) Source(e Entry) string {
 	return e.Path
 }
 
+// Layers returns the real folders that make up a folder, the top one first.
+func (v View) Layers(folder Entry) (layers []string) {
+	if isDir(folder.drafted) {
+		layers = append(layers, v.Dir+folder.Path)
+	}
+	if isDir(folder.host) {
+		layers = append(layers, folder.Path)
+	}
+	return layers
+}
+
 // Open opens the regular file at e. It refuses a link that was swapped in on the way.
 func (v View) Open(e Entry) (*os.File, error) {
 	how := unix.OpenHow{Flags: unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}

@@ -16,14 +16,9 @@ import (
 	"cordon/runtime/internal/vfs"
 )
 
-const (
-	watchedEvents = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_CLOSE_WRITE | unix.IN_ATTRIB | unix.IN_DONT_FOLLOW | unix.IN_ONLYDIR
-	// gatherTime lets the steps of one save arrive together.
-	gatherTime = 10 * time.Millisecond
-)
+const watchedEvents = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_CLOSE_WRITE | unix.IN_ATTRIB | unix.IN_DONT_FOLLOW | unix.IN_ONLYDIR
 
-// A Watcher tells of changes in the host's folders. Past the system's limit on
-// watches it misses some.
+// A Watcher tells of changes in the host's folders.
 type Watcher struct {
 	events *os.File
 	fd     int
@@ -36,10 +31,11 @@ type Watcher struct {
 	mu      sync.Mutex
 	folders map[int32]string
 	closed  bool
+	partial bool
 }
 
-// Watch starts a watcher of no folders. Close it afterwards.
-func Watch(enter func(path string) bool, changed func(paths []string, lost bool)) (*Watcher, error) {
+// Watch starts a watcher of no folders, which gathers changes for gatherTime. Close it afterwards.
+func Watch(gatherTime time.Duration, enter func(path string) bool, changed func(paths []string, lost bool)) (*Watcher, error) {
 	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
 	if err != nil {
 		return nil, err
@@ -76,7 +72,15 @@ func (w *Watcher) add(folder string) error {
 	if err == nil {
 		w.folders[int32(id)] = folder
 	}
+	w.partial = w.partial || err == unix.ENOSPC
 	return err
+}
+
+// IsPartial reports whether the system's limit on watches has left a folder out.
+func (w *Watcher) IsPartial() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.partial
 }
 
 // AddTree watches a folder and those below it.

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"cordon/runtime/internal/wall"
 )
 
 const probeTime = 20 * time.Second
@@ -33,11 +36,11 @@ func Find() (string, error) {
 func probe(bwrap string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), probeTime)
 	defer cancel()
-	box := Box{Cmd: exec.CommandContext(ctx, bwrap)}
-	defer box.Close()
+	box := box{Cmd: exec.CommandContext(ctx, bwrap)}
+	defer box.Started()
 	line := commandLine{cmd: box.Cmd}
-	line.isolate(false)
-	if err := line.mount(systemMounts()); err != nil {
+	line.isolate()
+	if err := errors.Join(line.filter(), line.mount(systemMounts(), 0)); err != nil {
 		return err
 	}
 	line.add("--", bwrap, "--version")
@@ -68,45 +71,82 @@ func (c commandLine) pass(file *os.File) string {
 
 // isolate leaves out --new-session: the caller makes the session, so that the
 // sandbox's first process stays in the group that the caller kills.
-func (c commandLine) isolate(network bool) {
+func (c commandLine) isolate(options ...string) {
 	// Root would otherwise keep its capabilities, and could unmount the masks.
 	c.cmd.Args = []string{"bwrap", "--unshare-all", "--cap-drop", "ALL", "--die-with-parent"}
-	if network {
-		c.add("--share-net")
-	}
+	c.add(options...)
 	c.add("--proc", "/proc", "--dev", "/dev")
+	if _, err := os.Stat("/proc/keys"); err == nil { // no namespace holds the keyrings
+		c.add("--ro-bind", os.DevNull, "/proc/keys")
+	}
 }
 
-func (c commandLine) mount(all mounts) error {
-	seal := []string{"--remount-ro", "/"}
+func (c commandLine) filter() error {
+	program, err := wall.CommandFilter()
+	if err != nil {
+		return fmt.Errorf("a command's seccomp filter is %w", err)
+	}
+	return c.addData("--seccomp", string(program))
+}
+
+// addData adds an option that takes its first value from a descriptor.
+func (c commandLine) addData(option, data string, rest ...string) error {
+	fd, err := unix.MemfdCreate("data", unix.MFD_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), "data")
+	c.add(option, c.pass(file))
+	c.add(rest...)
+	_, err = file.WriteAt([]byte(data), 0)
+	return err
+}
+
+// mount gives each scratch folder, which takes memory, scratchSize bytes.
+func (c commandLine) mount(all mounts, scratchSize int64) (err error) {
+	seal := []string{"--remount-ro", "/", "--remount-ro", "/dev"}
 	for _, path := range slices.Sorted(maps.Keys(all)) { // a folder sorts before what it holds
 		switch m := all[path]; m.access {
 		case readOnly, writable:
-			source := path
-			if m.source != "" {
-				source = m.source
-			}
-			file, err := openExactly(source)
-			if err != nil {
-				return fmt.Errorf("cannot confine the command: %w", err)
-			}
-			option := "--ro-bind-fd"
-			if m.access == writable {
-				option = "--bind-fd"
-			}
-			c.add(option, c.pass(file), path)
+			err = c.bind(m, path)
 		case masked:
 			c.add("--ro-bind", os.DevNull, path)
+		case given:
+			option := "--ro-bind-data"
+			if all.at(filepath.Dir(path)) == scratch {
+				option = "--file" // which needs no mount, and which a program may replace
+			}
+			err = c.addData(option, m.source, path)
 		case link:
 			c.add("--symlink", m.source, path)
 		case sparse:
-			seal = append(seal, "--remount-ro", path)
-			fallthrough
-		case scratch:
 			c.add("--tmpfs", path)
+			seal = append(seal, "--remount-ro", path)
+		case scratch:
+			c.add("--size", strconv.FormatInt(scratchSize, 10), "--tmpfs", path)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot confine the command: %w", err)
 		}
 	}
 	c.add(seal...)
+	return nil
+}
+
+func (c commandLine) bind(m mount, path string) error {
+	option := "--ro-bind"
+	if m.access == writable {
+		option = "--bind"
+	}
+	if m.kept {
+		c.add(option, m.source, path)
+		return nil
+	}
+	file, err := openExactly(cmp.Or(m.source, path))
+	if err != nil {
+		return err
+	}
+	c.add(option+"-fd", c.pass(file), path)
 	return nil
 }
 

@@ -13,6 +13,7 @@ type access int
 const (
 	absent  access = iota
 	masked         // a file that does not open
+	given          // a read-only file with content of our own
 	link           // a symbolic link made in the sandbox
 	scratch        // an empty folder whose contents end with the command
 	sparse         // a read-only folder that holds only what is mounted in it
@@ -25,8 +26,10 @@ func (a access) showsHost() bool { return a >= readOnly }
 
 type mount struct {
 	access access
-	// source is a link's target, or the host's path if that is another.
+	// source is a link's target, a given file's content, or the host's path if that is another.
 	source string
+	// kept marks a source that only the keeper has, where nobody can swap in a link.
+	kept bool
 }
 
 // mounts maps paths in the sandbox to what is put there.
@@ -40,6 +43,16 @@ func (all mounts) at(path string) access {
 		}
 	}
 	return absent
+}
+
+// above returns the nearest mount point above path, or "/".
+func (all mounts) above(path string) string {
+	for path = filepath.Dir(path); path != "/"; path = filepath.Dir(path) {
+		if _, ok := all[path]; ok {
+			break
+		}
+	}
+	return path
 }
 
 // pinAbove makes a mount point of each writable folder above path. A mount

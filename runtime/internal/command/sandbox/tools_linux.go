@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"cordon/runtime/rights"
 )
 
 // systemFolders are readable by every command.
-var systemFolders = []string{"/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"}
+var systemFolders = rights.SystemFolders()
 
 // besideBin are the parts of an installation that lie beside its bin folder. The
 // rest stays hidden, since a bin folder on PATH may be that of any project.
@@ -62,7 +65,7 @@ func (v *view) addTools(ctx context.Context) error {
 		}
 	}
 	v.addAliases(aliases)
-	v.maskPrivate("/etc")
+	maps.Copy(v.mounts, privateInEtc())
 	undenied := func(path string, _ bool) access {
 		if v.Files.Undenied(path).Allowed {
 			return readOnly
@@ -130,19 +133,54 @@ func (v *view) toolPaths() []string {
 	}
 	for _, dir := range filepath.SplitList(getenv(v.Env, "PATH")) {
 		paths = append(paths, v.installation(dir)...)
+		paths = append(paths, v.linkedFrom(dir, 1)...)
 	}
-	// The program may be a link into an installation that is not on PATH.
 	if v.Program != "" && v.usable(v.Program, v.Program, nil) {
-		for _, program := range resolve(v.Program) {
-			paths = append(paths, program)
-			if dir := filepath.Dir(program); filepath.Base(dir) == "bin" {
-				paths = append(paths, v.installation(dir)...)
-			}
-		}
+		paths = append(paths, v.linkedTo(v.Program, 1)...)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 	for i, path := range paths {
 		paths[i] = filepath.Clean(path)
+	}
+	return paths
+}
+
+// linkedFrom returns the installations that the links in a folder of programs lead
+// into, as those of `uv tool` and pipx do. The system's own links are too many.
+func (v *view) linkedFrom(dir string, depth int) (paths []string) {
+	real := resolve(dir)
+	if real == nil || withinAny(systemFolders, real[0]) && !within("/usr/local", real[0]) || !v.usable(dir, real[0], nil) ||
+		v.Files.Covers(rights.Write, real[0]) || len(resolve(real[0]+"/../conda-meta")) > 0 {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Type() == fs.ModeSymlink {
+			paths = append(paths, v.linkedTo(filepath.Join(real[0], entry.Name()), depth)...)
+		}
+	}
+	return paths
+}
+
+// linkedTo returns the program that link leads to, with its installation. That of
+// a virtual environment has a link to its Python in turn.
+func (v *view) linkedTo(link string, depth int) []string {
+	real := resolve(link)
+	if real == nil || filepath.Dir(real[0]) == filepath.Dir(link) || withinAny(systemFolders, real[0]) {
+		return nil
+	}
+	if info, err := os.Stat(real[0]); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+		return nil
+	}
+	paths, dir := real, filepath.Dir(real[0])
+	if next, err := os.Readlink(link); err == nil && filepath.IsAbs(next) {
+		paths = append(paths, next) // it may pass through further links
+	}
+	if filepath.Base(dir) == "bin" {
+		paths = append(paths, v.installation(dir)...)
+		if depth > 0 {
+			paths = append(paths, v.linkedTo(dir+"/python", depth-1)...)
+		}
 	}
 	return paths
 }
@@ -172,8 +210,29 @@ func (v *view) installation(dir string) []string {
 	return paths
 }
 
+// etc remembers the masks of /etc for a while, since finding them costs more than a small command does.
+var etc struct {
+	sync.Mutex
+	masks mounts
+	found time.Time
+}
+
+func privateInEtc() mounts {
+	etc.Lock()
+	defer etc.Unlock()
+	gone := func(path string) bool { return resolve(path) == nil }
+	if time.Since(etc.found) > 10*time.Second || slices.ContainsFunc(slices.Collect(maps.Keys(etc.masks)), gone) {
+		etc.masks, etc.found = maskPrivate("/etc"), time.Now()
+	}
+	return etc.masks
+}
+
+// Prepare does ahead what the first sandbox would wait for.
+func Prepare() { privateInEtc() }
+
 // maskPrivate hides what not everyone may read, such as /etc/shadow from root.
-func (v *view) maskPrivate(root string) {
+func maskPrivate(root string) mounts {
+	masks := mounts{}
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Type() == fs.ModeSymlink {
 			return nil // what Cordon cannot read, the command cannot either
@@ -182,11 +241,12 @@ func (v *view) maskPrivate(root string) {
 		switch {
 		case err != nil:
 		case info.IsDir() && info.Mode()&0o005 != 0o005:
-			v.mounts[path] = mount{access: sparse}
+			masks[path] = mount{access: sparse}
 			return fs.SkipDir
 		case !info.IsDir() && (info.Mode()&0o004 == 0 || !info.Mode().IsRegular()):
-			v.mounts[path] = mount{access: masked}
+			masks[path] = mount{access: masked}
 		}
 		return nil
 	})
+	return masks
 }

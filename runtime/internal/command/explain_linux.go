@@ -1,0 +1,98 @@
+package command
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"cordon/runtime/rights"
+)
+
+const (
+	maxExplainedBytes = 32 << 10
+	maxCauses         = 3
+)
+
+// The notes rest on the command's own output and on the sandbox's layout. None
+// looks at the host, so none tells what exists outside the sandbox.
+var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, filtered, foreign *regexp.Regexp }) {
+	s.missing = regexp.MustCompile(`(?i)no such file|not found|ENOENT|cannot (open|find|access|stat)|could not (open|find|read|load)|does not exist|permission denied|bad interpreter`)
+	s.path = regexp.MustCompile(`(?:^|[\s'"=:(\x60])(/[^\s'":,;()\x60]+)`)
+	s.readOnly = regexp.MustCompile(`(?i)read-only file system|EROFS`)
+	s.filtered = regexp.MustCompile(`(?i)(ptrace|unshare|namespace|keyctl|io_uring|perf_event|bpf).*(not permitted|not implemented|EPERM|ENOSYS)|LeakSanitizer has encountered a fatal error|No usable sandbox`)
+	s.foreign = regexp.MustCompile(`(?i)value too large for defined data type|EOVERFLOW`)
+	return s
+})
+
+// explain tells how the sandbox may have made the command fail. What a grant could
+// show goes to the supervisor, who can say how. The rest is added to the output.
+func (p *process) explain(box confined) {
+	output, _ := p.output.contents()
+	var notes []string
+	for line := range strings.Lines(string(output[max(0, len(output)-maxExplainedBytes):])) {
+		if d, found := p.withheldIn(line, box); found && !slices.Contains(p.withheld, d) && len(p.withheld) < maxCauses {
+			p.withheld = append(p.withheld, d)
+		}
+		if note := p.wallIn(line); note != "" && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+			p.note(note)
+		}
+	}
+}
+
+// wallIn tells of a part of the sandbox that line has met.
+func (p *process) wallIn(line string) string {
+	switch s := signs(); {
+	case s.readOnly.MatchString(line):
+		return p.unwritable(line)
+	case s.filtered.MatchString(line):
+		return "the sandbox refuses new namespaces, tracing other processes, keyrings and io_uring, and no grant allows them. " +
+			"Turn the program's own sandbox or tracer off (Chromium: --no-sandbox; ASAN_OPTIONS=detect_leaks=0), or run it yourself."
+	case s.foreign.MatchString(line) && p.question.Staged:
+		return "a staged command cannot change a file that belongs to another user or group. " +
+			"Make it yours with chown, or start Cordon with " + stagingVariable + "=off, which asks first and writes at once."
+	}
+	return ""
+}
+
+// withheldIn finds a file that line misses, and that the sandbox would not show.
+func (p *process) withheldIn(line string, box confined) (_ rights.Decision, found bool) {
+	if !signs().missing.MatchString(line) {
+		return rights.Decision{}, false
+	}
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n/'\"`:,;()[]‘’", r) })
+	for _, path := range box.Hidden() {
+		if slices.Contains(words, filepath.Base(path)) {
+			d := p.Files.Read(p.rightsName(path))
+			return d, !d.Allowed
+		}
+	}
+	for _, match := range signs().path.FindAllStringSubmatch(line, 8) {
+		path := filepath.Clean(strings.TrimSuffix(match[1], "."))
+		if box.Shows(path) || slices.Contains([]string{"/", "/proc", "/dev", "/sys"}, topFolder(path)) || box.IsTemporary(path) {
+			continue
+		}
+		if d := p.Files.Read(p.rightsName(path)); !d.Allowed {
+			return d, true
+		}
+	}
+	return rights.Decision{}, false
+}
+
+func topFolder(path string) string {
+	top, _, _ := strings.Cut(path[1:], "/")
+	return "/" + top
+}
+
+func (p *process) unwritable(line string) string {
+	switch {
+	case strings.Contains(line, ".git") && !p.Git:
+		return "the repository is read-only, as the rule lacks git = true."
+	case !p.writes:
+		return fmt.Sprintf("the rule exec %q lets the command write nothing but /tmp; give it a write list.", p.rule)
+	}
+	return "all but the granted folders, /tmp and an empty home is read-only. Install into the project, as into a virtual environment, or add the folder to the rule's write list."
+}

@@ -1,0 +1,90 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"cordon/runtime/internal/call"
+	"cordon/runtime/internal/command/overlay"
+	"cordon/runtime/internal/command/sandbox"
+	"cordon/runtime/rights"
+)
+
+// staged is a command on overlays.
+type staged struct {
+	*launch
+	box *sandbox.Staged
+	// files are the rights by which its changes are judged.
+	files *rights.Rights
+}
+
+func (l *launch) startStaged(ctx context.Context, bwrap string, spec sandbox.Spec) (*process, error) {
+	if !l.Files.Covers(rights.Write, ".") {
+		// Python would take an overlay for a folder that it may cache in.
+		spec.Env = append(spec.Env, "PYTHONDONTWRITEBYTECODE=1")
+	}
+	terms := sandbox.Staging{Draft: l.draftView, Loopback: l.loopback(), Writes: l.writes, Lasts: l.question.Job}
+	s := &staged{launch: l, files: spec.Files}
+	start := func(stdio [3]*os.File) (_ child, err error) {
+		s.box, err = l.Stage.Start(ctx, bwrap, spec, terms, stdio)
+		return s.box, err
+	}
+	p, err := l.spawn(start, func(p *process) { p.conclude(s.box) })
+	if refusal, ok := errors.AsType[sandbox.UnstagedError](err); ok {
+		l.Stage.Refuse(l.Rights.Workspace, l.Rights.Skill+"\x00"+l.rule, refusal)
+		return nil, errNotStaged
+	} else if err != nil {
+		return nil, err
+	}
+	p.staged = s
+	return p, nil
+}
+
+func (o Options) draftView() overlay.View {
+	if o.Draft == nil {
+		return overlay.View{}
+	}
+	layer := o.Draft()
+	return overlay.NewView(layer.Dir, layer.Removed)
+}
+
+// loopback names the private network of the command, or is "" if it shares none.
+func (o Options) loopback() string {
+	if o.Loopback == "" {
+		return ""
+	}
+	return o.Loopback + "\x00" + o.Compartment
+}
+
+// folderExists finds a folder that is reached through no link, even if only the draft has it.
+func (o Options) folderExists(path string) bool { return o.draftView().Find(path).IsDir() }
+
+func (s *staged) offer(ctx context.Context, to Options) error {
+	found, err := s.box.Changes()
+	if err != nil {
+		return fmt.Errorf("nothing was changed: cannot read what the command wrote: %w", err)
+	}
+	// A command that goes on must not keep seeing what was refused.
+	paths := make([]string, len(found))
+	for i, change := range found {
+		paths[i] = change.Path
+	}
+	defer s.box.Refresh(paths)
+
+	supervisor := s.speakingTo(to.Supervisor)
+	allowed, refusals := judge(s.files, found)
+	var refused error
+	for _, refusal := range refusals {
+		refused = call.Deny(supervisor, refusal)
+	}
+	if len(allowed) > 0 {
+		if err := to.Settle(ctx, s.files, supervisor, allowed); err != nil {
+			return err
+		}
+	}
+	return refused
+}
+
+func (s *staged) discard() { s.box.Close() }
