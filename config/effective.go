@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"cordon/internal/base/hclfile"
 	"cordon/internal/base/limits"
 	"cordon/runtime/rights"
 )
@@ -56,7 +57,7 @@ func (c *Config) Rights(skill string, request *rights.Grant) *rights.Rights {
 
 // Consent returns what decides whether a skill's steps are asked about.
 func (c *Config) Consent(skill string) rights.Consent {
-	consent := rights.Consent{Grant: c.Skill(skill).Ask}
+	consent := rights.Consent{Grant: c.Skill(skill).Ask, Default: hclfile.IsBuiltIn(c.Skill(skill).Grant.Origin)}
 	for _, ceiling := range c.Ceilings {
 		consent.Policy = append(consent.Policy, ceiling.Ask...)
 	}

@@ -7,7 +7,7 @@ import (
 
 // findNeed asks package rights whose answer the request needs.
 func (r *Request) findNeed(cfg *config.Config) {
-	step := rights.Step{Kind: r.Kind, Staged: r.Staged, Writes: r.Writes, Unconfined: r.Unconfined}
+	step := rights.Step{Kind: r.Kind, Staged: r.Staged, Writes: r.Writes, Unconfined: r.Unconfined, InHistory: len(r.InHistory) > 0}
 	for _, change := range r.Changes {
 		step.Paths = append(step.Paths, change.Path)
 	}
@@ -18,6 +18,9 @@ func (r *Request) findNeed(cfg *config.Config) {
 	need, reason := cfg.Consent(r.skill).Needs(step)
 	r.asked = need != rights.NoAnswer
 	r.everyTime = r.everyTime || need == rights.FreshAnswer
+	if step.InHistory {
+		r.notes = append(r.notes, "Note that "+InHistory(r.InHistory)+".")
+	}
 	if need >= rights.PersonsAnswer {
 		r.needsPerson = append(r.needsPerson, reason)
 	}

@@ -130,6 +130,9 @@ func (r *Request) Denial(cause, origin string) error {
 // unanswered is a denial, and an ErrNobodyToAsk too.
 func (r *Request) unanswered() error {
 	cause := fmt.Sprintf("it needs approval and there is nobody to ask; pass --yes, or set ask in the skill's grant to a list without %s", r.askedKinds())
+	if len(r.InHistory) > 0 {
+		cause = InHistory(r.InHistory) + "; until then a command needs approval, and there is nobody to ask; pass --yes"
+	}
 	if len(r.needsPerson) > 0 {
 		cause = strings.Join(r.needsPerson, "; ") + "; only a person can approve that, not --yes, and there is nobody to ask"
 	}

@@ -57,6 +57,7 @@ func (c *Inspector) Check() []hclfile.Diagnostic {
 	}
 	k.checkCommands()
 	k.checkNames()
+	k.checkHistory()
 	for _, skill := range c.Skills.All {
 		k.checkSkill(skill)
 	}

@@ -199,7 +199,7 @@ func (c *Inspector) Asks(d rights.Decision) bool {
 		need, _ := c.Config.Consent(d.Skill).Needs(step)
 		return need > rights.AnyAnswer || need == rights.AnyAnswer && !saved
 	}
-	run := rights.Step{Kind: rights.Exec, Staged: true}
+	run := rights.Step{Kind: rights.Exec, Staged: true, InHistory: c.inHistory(d.Skill)}
 	if d.Exec != "" && d.Kind != rights.Read && asks(run, false) {
 		return true
 	}

@@ -7,6 +7,8 @@ import "slices"
 type Consent struct {
 	// Grant and Policy are the ask lists of the skill's grant and of the ceilings.
 	Grant, Policy []Kind
+	// Default marks a grant that no person wrote.
+	Default bool
 }
 
 // Step is a thing about to be done.
@@ -21,6 +23,8 @@ type Step struct {
 	// Staged marks an Exec whose changes will be a Write of their own. Writes
 	// marks one that could change files, and Unconfined one that no rule binds.
 	Staged, Writes, Unconfined bool
+	// InHistory marks an Exec that could get from git a file that a person denied.
+	InHistory bool
 }
 
 // Need says whose answer a step needs. A greater one is harder to meet.
@@ -52,7 +56,7 @@ func (c Consent) Needs(step Step) (need Need, reason string) {
 		return PersonsAnswer, "a policy has every write asked about, and this command's cannot be staged"
 	case step.Kind == Write && step.ByCommand && (step.CommandSaved || c.asks(Exec)):
 		return NoAnswer, ""
-	case c.asks(step.Kind) || direct && c.asks(Write):
+	case c.asks(step.Kind) || direct && c.asks(Write) || step.InHistory && c.Default:
 		return AnyAnswer, ""
 	}
 	return NoAnswer, ""

@@ -68,6 +68,8 @@ type Question struct {
 	// Staged marks a command whose changes come back as a Write question, which
 	// has its Argv and Dir.
 	Staged bool
+	// InHistory holds the denials that git's history lets the command get around.
+	InHistory []rights.Decision
 	// Unconfined marks a command that would run with all the user's rights.
 	Unconfined bool
 	// Job marks a command that outlives the call, and whose output later calls can get.
