@@ -220,6 +220,7 @@ var attributes = []struct {
 	{"policy.ceiling", `typed_paths = "none"`, "", func(c cfg) bool { return c.Skill("s").TypedPaths == "" }},
 	{"policy.ceiling", `typed_paths = "read"`, "", func(c cfg) bool { return c.Skill("s").TypedPaths == "read" }},
 	{"policy.ceiling", `unconfined_commands = false`, "", func(c cfg) bool { return !makeCommand(c).Unconfined.Allowed }},
+	{"policy.ceiling", `require_bounded_skills = true`, "", func(c cfg) bool { return c.Ceilings[0].RequireBoundedSkills }},
 	{"policy.ceiling", `require_wall = true`, "", cfg.RequireWall},
 	{"policy.ceiling", `models = []`, "", func(c cfg) bool { return c.CheckModel("i", "https://example.com") != nil }},
 	{"policy.ceiling", `sources = []`, "", func(c cfg) bool { return c.CheckSource("oci://example.com/s") != nil }},

@@ -221,4 +221,6 @@ type Ceiling struct {
 	Signers []string
 	// RequireWall forbids workers that the system cannot confine.
 	RequireWall bool
+	// RequireBoundedSkills keeps every instruction skill to its grant, also one that has none.
+	RequireBoundedSkills bool
 }

@@ -85,7 +85,7 @@ func (r *run) runCall(ctx context.Context, call model.Call, limit int) model.Mes
 	case err != nil:
 		// An error can quote what the skill wrote, so it is data too.
 		detail := strings.TrimSpace(err.Error() + "\n" + output)
-		return failure("the call failed.\n" + untrusted(tool.Name, cut(detail, limit)))
+		return failure("the call failed.\n" + Untrusted(tool.Name, cut(detail, limit)))
 	case output == "":
 		return model.Message{Text: "Done, with no output."}
 	case picture != nil:
@@ -93,7 +93,7 @@ func (r *run) runCall(ctx context.Context, call model.Call, limit int) model.Mes
 	case tool.Trusted:
 		return model.Message{Text: cut(output, limit)}
 	}
-	return model.Message{Text: untrusted(tool.Name, cut(output, limit))}
+	return model.Message{Text: Untrusted(tool.Name, cut(output, limit))}
 }
 
 func failure(why string) model.Message { return model.Message{Text: "Error: " + why, Failed: true} }

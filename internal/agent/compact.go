@@ -83,7 +83,7 @@ func (r *run) summarise(ctx context.Context, messages []model.Message, limit int
 	text := transcript(messages, r.inputBytes()-len(system)-minResultBytes)
 	reply, err := r.ask(ctx, model.Request{
 		System:   system,
-		Messages: []model.Message{{Role: model.User, Text: untrusted("transcript", text)}},
+		Messages: []model.Message{{Role: model.User, Text: Untrusted("transcript", text)}},
 	}, nil)
 	if err != nil {
 		return model.Message{}, fmt.Errorf("summarising the conversation: %w", err)
@@ -92,7 +92,7 @@ func (r *run) summarise(ctx context.Context, messages []model.Message, limit int
 		return model.Message{}, &LimitError{"context", "the conversation is too long for the model, which wrote no summary of it; try again, or start afresh with ~clear"}
 	}
 	// The summary was written from untrusted text, and must not come back with the user's authority.
-	return model.Message{Role: model.User, Text: summaryLead + untrusted("summary", cut(reply.Message.Text, limit))}, nil
+	return model.Message{Role: model.User, Text: summaryLead + Untrusted("summary", cut(reply.Message.Text, limit))}, nil
 }
 
 // transcript writes messages as text of at most limit bytes. It shortens the longest entries first,

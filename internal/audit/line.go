@@ -20,7 +20,7 @@ func (r Record) String() string {
 		}
 	}
 	add(r.Action)
-	add(r.Skill)
+	add(r.actor())
 	add(r.Source)
 	add(list(r.Branch, r.Names, r.More.Names))
 	if len(r.Names) == 0 {
@@ -59,4 +59,12 @@ func list(label string, items []string, more int) string {
 		text += fmt.Sprintf(" and %d more", more)
 	}
 	return text
+}
+
+// actor names the skill, and the tool that it acted through.
+func (r Record) actor() string {
+	if r.Tool == "" {
+		return r.Skill
+	}
+	return r.Skill + " through " + r.Tool
 }

@@ -28,7 +28,7 @@ type Filter struct {
 }
 
 func (f Filter) matches(r Record) bool {
-	return (f.Skill == "" || r.Skill == f.Skill || slices.Contains(r.Names, f.Skill)) &&
+	return (f.Skill == "" || r.Skill == f.Skill || r.Tool == f.Skill || slices.Contains(r.Names, f.Skill)) &&
 		(f.Kind == "" || r.Kind == f.Kind) &&
 		strings.HasPrefix(r.Conversation, f.Conversation) &&
 		!r.Time.Before(f.Since) &&

@@ -57,6 +57,7 @@ type Record struct {
 	Turn         int       `json:"turn,omitempty"` // which input of the conversation, from 1
 	Call         string    `json:"call,omitempty"` // the same in all records of one call
 	Skill        string    `json:"skill,omitempty"`
+	Tool         string    `json:"tool,omitempty"` // whose code ran, if Skill is bounded instructions
 	Digest       string    `json:"digest,omitempty"`
 	Asker        Asker     `json:"asker,omitempty"`
 
@@ -157,7 +158,7 @@ func (r Record) stored() Record {
 		r.Time = time.Now()
 	}
 	r.Time = r.Time.UTC().Truncate(time.Millisecond)
-	for _, s := range []*string{&r.Workspace, &r.Skill, &r.Digest, &r.Limit, &r.Branch, &r.Action, &r.Source} {
+	for _, s := range []*string{&r.Workspace, &r.Skill, &r.Tool, &r.Digest, &r.Limit, &r.Branch, &r.Action, &r.Source} {
 		*s = clean(*s)
 	}
 	r.Read = nameQuota.bound(r.Read, &r.More.Read, clean)

@@ -43,11 +43,11 @@ func (r Record) headline() string {
 	case Route:
 		return strings.TrimSpace(fmt.Sprintf("a line from %s: %s %s", asker, r.Branch, strings.Join(r.Names, ", ")))
 	case Start:
-		return fmt.Sprintf("%s called %s, which has NO END in the log: it still runs, or Cordon was killed", asker, r.Skill)
+		return fmt.Sprintf("%s called %s, which has NO END in the log: it still runs, or Cordon was killed", asker, r.actor())
 	case Call:
-		return fmt.Sprintf("%s called %s: exit %d after %s", asker, r.Skill, r.Exit, r.Duration.Round(time.Millisecond))
+		return fmt.Sprintf("%s called %s: exit %d after %s", asker, r.actor(), r.Exit, r.Duration.Round(time.Millisecond))
 	case Job:
-		return "a background job of " + r.Skill + " went on"
+		return "a background job of " + r.actor() + " went on"
 	}
 	return strings.Join(strings.Fields(fmt.Sprintf("%s %s %s by %s", r.Kind, r.Action, r.Skill, asker)), " ")
 }

@@ -103,6 +103,8 @@ type Caller struct {
 	Asker  audit.Asker
 	Scope  *Scope
 	Person approval.Person
+	// Bounded, if not nil, is the instruction skill under whose grant the calls are made.
+	Bounded *registry.Skill
 }
 
 // Request is one call. The streams may be nil.
@@ -119,7 +121,7 @@ func (g *Gate) Call(ctx context.Context, request Request) Report {
 	skill := request.Skill
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s := g.newSupervisor(request.Caller, skill.Name, stop)
+	s := g.newSupervisor(request.Caller, g.actorOf(request), stop)
 
 	status, err := g.execute(ctx, request, s)
 	if err != nil && ctx.Err() != nil {
@@ -131,13 +133,16 @@ func (g *Gate) Call(ctx context.Context, request Request) Report {
 }
 
 func (g *Gate) execute(ctx context.Context, request Request, s *supervisor) (status int, err error) {
+	if err := checkLent(request); err != nil {
+		return 0, err
+	}
 	executor := g.executorFor(request.Skill)
 	digest, err := executor.digest(request.Skill)
 	if err != nil {
 		return 0, err
 	}
 	s.setDigest(digest)
-	if err := g.noteJobReads(request.Scope, request.Skill.Name); err != nil {
+	if err := g.noteJobReads(request.Scope, s.settings.Name); err != nil {
 		return 0, err
 	}
 	s.askPostponed(ctx)
@@ -153,10 +158,10 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 	call := runtime.Call{
 		Args:  append([]string{skill.Name}, request.Arguments.Words...),
 		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr,
-		SkillDir: skill.Dir, Rights: g.catalog.Grants.Rights(skill, request.Arguments.TypedPaths), Limits: g.limits(skill),
+		SkillDir: skill.Dir, Rights: s.actor.rights(request.Arguments.TypedPaths), Limits: runtime.Limits(s.config.Limits(s.settings.Name)),
 		Env: os.Environ(), Secrets: map[string]string{}, Supervisor: s,
 		Loopback: request.Scope.loopback,
-		Author:   runtime.Author{Who: askerNames[request.Asker], What: skill.Name},
+		Author:   runtime.Author{Who: askerNames[request.Asker], What: s.settings.Name},
 	}
 	if request.Arguments.Stdin != "" {
 		call.Stdin = strings.NewReader(request.Arguments.Stdin)
@@ -166,9 +171,7 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 			call.Secrets[name] = value
 		}
 	}
-	if len(call.Rights.Grant.Exec) > 0 {
-		call.CommandReads = g.catalog.Grants.CommandReads(request.Arguments.Words, request.Asker == audit.Person)
-	}
+	g.lendSkillFiles(&call, request)
 	return call
 }
 

@@ -138,7 +138,7 @@ func limitNamed(l config.Limits, name string) int64 {
 }
 
 func (s *supervisor) limitAdvice() string {
-	cfg := s.gate.catalog.Config
+	cfg := s.config
 	value := limitNamed(cfg.Limits(s.settings.Name), s.limit.Limit)
 	if value == 0 {
 		return "; this limit is fixed"

@@ -19,6 +19,7 @@ import (
 type supervisor struct {
 	Caller
 	gate     *Gate
+	actor    actor
 	config   *config.Config
 	settings config.Skill
 	stop     context.CancelCauseFunc
@@ -51,10 +52,10 @@ type denial struct {
 
 var askerNames = map[audit.Asker]string{audit.Person: "you", audit.Model: "the model", audit.MCP: "the MCP client"}
 
-func (g *Gate) newSupervisor(caller Caller, skill string, stop context.CancelCauseFunc) *supervisor {
-	cfg := g.catalog.Config
-	s := &supervisor{Caller: caller, gate: g, config: cfg, settings: cfg.Skill(skill), stop: stop, started: time.Now()}
-	s.heading = g.recorder.place(caller.Scope, audit.Record{Kind: audit.Call, Call: newCallID(), Skill: skill, Asker: caller.Asker})
+func (g *Gate) newSupervisor(caller Caller, a actor, stop context.CancelCauseFunc) *supervisor {
+	cfg, skill := a.catalog.Config, a.skill.Name
+	s := &supervisor{Caller: caller, gate: g, actor: a, config: cfg, settings: cfg.Skill(skill), stop: stop, started: time.Now()}
+	s.heading = g.recorder.place(caller.Scope, audit.Record{Kind: audit.Call, Call: newCallID(), Skill: skill, Tool: a.tool, Asker: caller.Asker})
 	s.record = s.heading
 	s.attended.begin(caller.Person)
 	s.consent = &approval.Consent{
@@ -102,6 +103,7 @@ func host(address string) string {
 }
 
 func (s *supervisor) noteDenial(d denial) {
+	d.Decision = s.actor.naming(d.Decision)
 	isNew := s.record.AddDenial(audit.Denial{Kind: string(d.Kind), Target: d.Target, Reason: string(d.Cause), Command: d.command})
 	if isNew && !s.ended {
 		s.denials = append(s.denials, d)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/internal/agent/tools"
 	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
 	"cordon/internal/cli/exit"
@@ -46,7 +47,7 @@ func Explain(ctx context.Context, c *catalog.Catalog, ranker *Ranker, line strin
 		var err error
 		e.Prompt = d.FollowUp
 		if c.Skills.Get(d.Name).IsInstructions() {
-			e.Prompt, err = instructionPrompt(c.Skills.Get(d.Name), d.RawArgs)
+			e.Prompt, err = tools.Instructions(c.Skills.Get(d.Name), d.RawArgs)
 		}
 		return e, err
 	case router.BranchMacro:

@@ -17,6 +17,7 @@ import (
 	"cordon/internal/cli/exit"
 	"cordon/internal/gate"
 	"cordon/internal/model"
+	"cordon/internal/skill/registry"
 	"cordon/internal/terminal"
 	"cordon/router"
 )
@@ -111,6 +112,8 @@ type input struct {
 	captured bytes.Buffer
 	notes    string
 	cancel   context.CancelFunc
+	// bounded is the skill whose script this line runs, or nil.
+	bounded *registry.Skill
 }
 
 // Do handles one line, and tells of any error itself. data may be nil.
@@ -208,5 +211,5 @@ func (in *input) Approve(ctx context.Context, question approval.Question) (appro
 }
 
 func (in *input) caller(asker audit.Asker) gate.Caller {
-	return gate.Caller{Asker: asker, Scope: in.scope, Person: in}
+	return gate.Caller{Asker: asker, Scope: in.scope, Person: in, Bounded: in.bounded}
 }

@@ -26,13 +26,12 @@ func (s *Session) Run(ctx context.Context, name string, args []string, data io.R
 			return err
 		}
 		in.Branch, in.Name = router.BranchSkill, skill.Name
-		typed := make([]registry.Word, len(args))
-		for i, arg := range args {
-			typed[i].Text = arg
-		}
 		out := in.stdout()
 		defer out.Close()
-		return in.call(ctx, skill, typed, out)
+		if s.Catalog.Grants.Bounded(skill) {
+			return in.runScript(ctx, skill, args, out)
+		}
+		return in.call(ctx, skill, plainWords(args), out)
 	})
 }
 
@@ -45,11 +44,15 @@ func (in *input) skill(ctx context.Context) error {
 		if in.RawArgs == "--help" {
 			return in.print(skill.Help(skill.Name))
 		}
-		prompt, err := instructionPrompt(skill, in.RawArgs)
+		prompt, err := tools.Instructions(skill, in.RawArgs)
 		if err != nil {
 			return err
 		}
-		return in.turn(ctx, turn{prompt: prompt, expansion: true})
+		t := turn{prompt: prompt, expansion: true}
+		if in.Catalog.Grants.Bounded(skill) {
+			t.bounded = skill
+		}
+		return in.turn(ctx, t)
 	}
 	if in.FollowUp == "" {
 		out := in.stdout()
@@ -74,11 +77,6 @@ func (in *input) skill(ctx context.Context) error {
 	}
 	in.data = nil // it was the skill's
 	return in.turn(ctx, turn{prompt: in.FollowUp, data: []agent.Data{{Source: skill.Name, Text: output.String()}}})
-}
-
-func instructionPrompt(skill *registry.Skill, request string) (string, error) {
-	instructions, err := tools.Instructions(skill)
-	return strings.TrimSpace(instructions + "\n\n" + request), err
 }
 
 func (in *input) words() []registry.Word {

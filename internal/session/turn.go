@@ -16,6 +16,7 @@ import (
 	"cordon/internal/base/textfile"
 	"cordon/internal/catalog/ranking"
 	"cordon/internal/cli/exit"
+	"cordon/internal/skill/registry"
 	"cordon/router"
 )
 
@@ -32,6 +33,8 @@ type turn struct {
 	agent, model string
 	// expansion marks the text of a macro or a skill, which is of use without a model too.
 	expansion bool
+	// bounded is the skill whose text prompt is, if that is kept to a grant.
+	bounded *registry.Skill
 }
 
 func (in *input) turn(ctx context.Context, t turn) error {
@@ -70,13 +73,19 @@ func (in *input) turn(ctx context.Context, t turn) error {
 	main := in.newTurn(chosen, m)
 	main.Instructions = paragraphs(main.Instructions, project)
 	main.Tools = set.Tools()
-	main.Data = slices.Concat(t.data, attached, set.Suggestions(ranking.Names(ranked)))
+	main.Data = slices.Concat(t.data, attached)
 	if ranked.Confident {
 		main.Candidates = ranking.Names(ranked)
 	}
 	reply := &replyWriter{input: in}
 	main.OnText, main.OnRequest = reply.add, reply.begin
-	answer, err := main.Run(ctx, t.prompt)
+	var answer string
+	if t.bounded != nil {
+		answer, err = in.runBounded(ctx, main, set, t.bounded)
+	} else {
+		main.Data = append(main.Data, set.Suggestions(ranking.Names(ranked))...)
+		answer, err = main.Run(ctx, t.prompt)
+	}
 	if in.Capture {
 		in.captured.Reset()
 		in.captured.WriteString(answer)
@@ -113,8 +122,10 @@ func (in *input) subTurn(ctx context.Context, sub tools.SubTurn) (string, error)
 	project, err := in.projectInstructions()
 	if err != nil {
 		return "", err
+	} else if sub.Caller.Bounded != nil {
+		project = "" // a file that its grant may leave out
 	}
-	request, _, _ := strings.Cut(strings.TrimSpace(sub.Prompt), "\n")
+	request, _, _ := strings.Cut(strings.TrimSpace(sub.Request), "\n")
 	in.Terminal.Activity(sub.Label, request)
 	t := in.newTurn(sub.Agent, m)
 	t.Conversation = conversation.Unsaved()

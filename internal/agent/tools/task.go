@@ -25,7 +25,8 @@ const (
 type SubTurn struct {
 	// Set shares the other turn's Caller, and so its draft, answers and flow record.
 	Set
-	Instructions, Prompt string
+	// Instructions join the system prompt. Request is what was asked, and Prompt all that the model gets.
+	Instructions, Request, Prompt string
 }
 
 func (s Set) taskTool() agent.Tool {
@@ -49,7 +50,7 @@ func (s Set) runTask(ctx context.Context, object json.RawMessage) (answer string
 	helper.Agent = named
 	helper.Agent.Model = cmp.Or(named.Model, s.Agent.Model)
 	helper.Agent.Skills = shared(s.Agent.Skills, named.Skills)
-	return s.Delegate(ctx, SubTurn{Set: helper, Instructions: taskInstructions, Prompt: args.Prompt})
+	return s.Delegate(ctx, SubTurn{Set: helper, Instructions: taskInstructions, Request: args.Prompt, Prompt: args.Prompt})
 }
 
 // inner returns the tools of a sub-turn, which has neither tasks nor a to-do list.

@@ -48,6 +48,9 @@ type Outcome struct {
 // allows is the one test of what a model may use. Only the skills that pass it
 // become tools, so nothing else can be called.
 func (s Set) allows(skill *registry.Skill) bool {
+	if own := s.Caller.Bounded; own != nil && (own == skill || !s.lends(own, skill)) {
+		return own == skill
+	}
 	_, err := skill.Manifest()
 	return err == nil && skill.ModelInvocable && s.lists(skill.Name)
 }
@@ -68,8 +71,12 @@ func (s Set) Tools() []agent.Tool {
 	if instructions := s.instructionSkills(); len(instructions) > 0 {
 		tools = append(tools, s.instructionTool(instructions))
 	}
-	offers := func(name string) bool {
-		return s.Label == "" && s.lists(name) && !slices.ContainsFunc(tools, func(tool agent.Tool) bool { return tool.Name == name })
+	free := func(name string) bool {
+		return !slices.ContainsFunc(tools, func(tool agent.Tool) bool { return toolname.Of(tool.Name) == name })
+	}
+	offers := func(name string) bool { return s.Label == "" && s.lists(name) && free(name) }
+	if free(scriptTool) {
+		tools = append(tools, s.scriptTools()...)
 	}
 	if s.Delegate != nil && offers(toolname.Task) {
 		tools = append(tools, s.taskTool())

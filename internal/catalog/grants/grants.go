@@ -129,7 +129,7 @@ func literalRules(origin string, paths ...string) []rights.PathRule {
 func (s *Set) CommandReads(args []string, byPerson bool) []string {
 	var dirs []string
 	for _, skill := range s.skills.All {
-		if skill.IsCode || skill.Dir == "" || !byPerson && !skill.ModelInvocable ||
+		if skill.IsCode || skill.Dir == "" || !byPerson && (!skill.ModelInvocable || s.Bounded(skill)) ||
 			!slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, filepath.ToSlash(skill.Dir)) }) {
 			continue
 		}

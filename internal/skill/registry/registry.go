@@ -36,6 +36,14 @@ type Registry struct {
 // Get returns the skill with exactly that name, or nil.
 func (r *Registry) Get(name string) *Skill { return r.byName[name] }
 
+// With returns a registry in which Get finds skill in place of the one with its name.
+func (r *Registry) With(skill *Skill) *Registry {
+	with := *r
+	with.byName = maps.Clone(r.byName)
+	with.byName[skill.Name] = skill
+	return &with
+}
+
 // Load finds the built-in, the configured and the discovered skills. Of two with
 // one name, the earlier in that order wins. A configured skill that cannot be
 // loaded stays, so that calling it gives the reason.

@@ -57,7 +57,7 @@ func (s *Skill) Module() (runtime.Module, error) {
 		return runtime.Module{}, err
 	}
 	if !s.IsCode {
-		return runtime.Module{}, fault.Errorf(fault.Invalid, "%s holds only instructions for a model; use it at the prompt as ~%[1]s REQUEST", s.Name)
+		return runtime.Module{}, fault.Errorf(fault.Invalid, "%s holds only instructions for a model; use it at the prompt as ~%[1]s REQUEST, or give it a grant in agent.hcl to run its scripts", s.Name)
 	}
 	return s.module()
 }
