@@ -60,7 +60,7 @@ func newFixture(t *testing.T, text string, yes bool, answer approval.Choice) *fi
 // ask puts q as a new call of skill would, and reports whether the person was asked.
 func (f *fixture) ask(skill string, q runtime.Question) (asked bool, err error) {
 	before := len(f.asked)
-	s := f.gate.newSupervisor(Caller{Scope: f.scope, Person: &f.person}, skill, nil)
+	s := f.gate.newSupervisor(Caller{Scope: f.scope, Person: &f.person}, actor{catalog: f.gate.catalog, skill: f.gate.catalog.Skills.Get(skill)}, nil)
 	err = s.Ask(f.Context(), q)
 	return len(f.asked) > before, err
 }
