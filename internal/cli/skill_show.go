@@ -53,7 +53,10 @@ func (a *app) skillShowCommand() *cobra.Command {
 
 func showSkill(c *catalog.Catalog, skill *registry.Skill) (shownSkill, error) {
 	shown := shownSkill{listedSkill: listSkill(skill), Requested: []string{}, Granted: []string{}, Effective: []string{}, Asks: []rights.Kind{}}
-	if skill.IsInstructions() {
+	if settings := c.Config.Skill(skill.Name); c.Grants.Bounded(skill) {
+		shown.Granted, shown.Asks = append(shown.Granted, describe.Grant(settings.Grant, "")...), append(shown.Asks, settings.Ask...)
+		return shown, nil
+	} else if skill.IsInstructions() {
 		return shown, nil
 	}
 	module, err := skill.Module()
@@ -82,8 +85,13 @@ func (s shownSkill) facts(c *catalog.Catalog) string {
 		}
 	}
 	section("From", s.Path)
-	if s.Digest == "" {
-		section("Rights", "none: it is only instructions")
+	if c.Grants.Bounded(c.Skills.Get(s.Name)) {
+		section("Granted", s.Granted...)
+		section("Asks for", strings.Fields(strings.Trim(fmt.Sprint(s.Asks), "[]"))...)
+		out.WriteString("It is bounded: each call needs the tool's grant too. `cordon why` decides any one thing exactly.\n")
+		return out.String()
+	} else if s.Digest == "" {
+		section("Rights", "no grant of its own: its words steer a model that has your other tools")
 		return out.String()
 	}
 	section("Digest", s.Digest)

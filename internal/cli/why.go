@@ -14,6 +14,7 @@ import (
 // verdict is the JSON of `cordon why`.
 type verdict struct {
 	Skill    string      `json:"skill"`
+	Tool     string      `json:"tool,omitempty"`
 	Kind     rights.Kind `json:"kind"`
 	Target   string      `json:"target"`
 	Decision string      `json:"decision"`
@@ -60,7 +61,7 @@ func (a *app) whyCommand() *cobra.Command {
 
 func (a *app) printVerdict(c *inspect.Inspector, d rights.Decision) error {
 	v := verdict{
-		Skill: d.Skill, Kind: d.Kind, Target: d.Target, Decision: inspect.Verdict(d), Allowed: d.Allowed, Reason: string(d.Cause), Rule: d.Rule,
+		Skill: d.Skill, Tool: d.Tool, Kind: d.Kind, Target: d.Target, Decision: inspect.Verdict(d), Allowed: d.Allowed, Reason: string(d.Cause), Rule: d.Rule,
 		Asks: d.Allowed && c.Asks(d), Exec: d.Exec, Trusted: d.Allowed && c.Trusts(d),
 	}
 	v.File, v.Line = inspect.SplitOrigin(d.Origin)

@@ -3,6 +3,7 @@ package inspect
 import (
 	"strings"
 
+	"cordon/internal/base/hostpath"
 	"cordon/internal/catalog"
 	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
@@ -28,7 +29,15 @@ func (c *Inspector) decideBounded(skill *registry.Skill, kind rights.Kind, targe
 			denial = d
 		}
 	}
+	if kind == rights.Read && len(target) == 1 && c.isOwnFile(skill, target[0]) {
+		return rights.Decision{Allowed: true, Skill: skill.Name, Tool: catalog.InstructionTool, Kind: kind, Target: target[0], Origin: "its own folder"}, nil
+	}
 	return denial, nil
+}
+
+func (c *Inspector) isOwnFile(skill *registry.Skill, name string) bool {
+	inner, inside := hostpath.Within(hostpath.Resolved(skill.Dir), hostpath.Resolved(hostpath.Absolute(c.Config.Workspace, name)))
+	return inside && c.Grants.Undenied(skill, inner)
 }
 
 // asDecided returns the inspector under which a decision about a bounded skill was made, or else c.

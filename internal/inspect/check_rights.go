@@ -17,6 +17,9 @@ import (
 // checkRights warns of rules that do less, or more, than they seem to.
 func (k *checker) checkRights(skill *registry.Skill, manifest *config.Manifest) {
 	r, settings := k.Grants.Rights(skill, nil), k.Config.Skill(skill.Name)
+	if k.Grants.Bounded(skill) {
+		r = k.Grants.Base(skill.Name, nil)
+	}
 	if hclfile.IsBuiltIn(settings.Grant.Origin) {
 		return
 	}

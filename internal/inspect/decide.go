@@ -38,6 +38,9 @@ func (c *Inspector) Decide(name string, kind rights.Kind, target ...string) (rig
 	if err != nil {
 		return rights.Decision{}, err
 	}
+	if c.Grants.Bounded(skill) {
+		return c.decideBounded(skill, kind, target)
+	}
 	r := c.Grants.Rights(skill, nil)
 	if len(target) == 1 && (kind == rights.HTTP || kind == rights.Exec) {
 		target = splitWords(target[0])
@@ -195,6 +198,7 @@ func (c *Inspector) IfGranted(skill *registry.Skill, d rights.Decision) rights.D
 // Asks reports whether an allowed thing needs approval, flow rules aside, on a
 // machine that stages commands.
 func (c *Inspector) Asks(d rights.Decision) bool {
+	c = c.asDecided(d)
 	asks := func(step rights.Step, saved bool) bool {
 		need, _ := c.Config.Consent(d.Skill).Needs(step)
 		return need > rights.AnyAnswer || need == rights.AnyAnswer && !saved

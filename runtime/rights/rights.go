@@ -146,9 +146,16 @@ func (r *Rights) Denying(rules []PathRule) *Rights {
 	if missing == nil {
 		return r
 	}
+	denying := r.clone()
+	denying.Deny = slices.Concat(r.Deny, missing)
+	return denying
+}
+
+// clone returns a copy whose fields can be set.
+func (r *Rights) clone() *Rights {
 	return &Rights{
 		Skill: r.Skill, Workspace: r.Workspace, Grant: r.Grant, Request: r.Request, Ceilings: r.Ceilings,
-		Deny: slices.Concat(r.Deny, missing), Protected: r.Protected,
+		Deny: r.Deny, Protected: r.Protected,
 		TypedRead: r.TypedRead, TypedWrite: r.TypedWrite, HiddenEnv: r.HiddenEnv, exec: r.exec, git: r.git,
 	}
 }

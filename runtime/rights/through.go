@@ -40,10 +40,9 @@ func (r *Rights) forCommand(rules execRules) (*Rights, execRules) {
 		rule.Read, rule.Write, rule.Origin = nil, nil, c.Origin
 		rules.ceilings[i] = &rule
 	}
-	return &Rights{
-		Skill: r.Skill, Workspace: r.Workspace, Grant: r.Grant, Request: r.Request, Ceilings: ceilings,
-		Deny: r.Deny, Protected: r.Protected, HiddenEnv: r.HiddenEnv,
-	}, rules
+	narrowed := r.clone()
+	narrowed.Ceilings = ceilings
+	return narrowed, rules
 }
 
 // toolsName reports whether every tool's grant names the file that literal does. Only then

@@ -14,7 +14,7 @@ import (
 // Bounded reports whether skill is instructions that are kept to a grant. Where a policy
 // requires that, one without a grant is kept to nothing.
 func (s *Set) Bounded(skill *registry.Skill) bool {
-	return skill.IsInstructions() && (s.config.Skill(skill.Name).Grant.Origin != "" || s.RequiresBounds())
+	return skill.IsInstructions() && !skill.IsCommand && (s.config.Skill(skill.Name).Grant.Origin != "" || s.RequiresBounds())
 }
 
 // RequiresBounds reports whether a policy lets no skill's text reach a model outside its grant.
@@ -56,13 +56,7 @@ func (s *Set) WithoutBoundedFiles(r *rights.Rights) *rights.Rights {
 			dirs = append(dirs, skill.Dir)
 		}
 	}
-	if len(dirs) == 0 {
-		return r
-	}
-	narrowed := s.Base(r.Skill, r.Request)
-	narrowed.Protected = r.Protected
-	narrowed.Deny = append(narrowed.Deny, literalRules("a bounded skill's folder", dirs...)...)
-	return narrowed
+	return r.Denying(literalRules("a bounded skill's folder", dirs...))
 }
 
 // OwnFolder returns the folder of a bounded skill for its commands to read, unless a deny or a
