@@ -43,10 +43,12 @@ func (a actor) naming(d rights.Decision) rights.Decision {
 	return d.Through(a.tool, a.toolGrant)
 }
 
-// lendSkillFiles decides which instruction skills' files a call can reach.
+// lendSkillFiles decides which instruction skills' files a call can reach, and keeps a bounded
+// skill's jobs, build caches and loopback apart from all others.
 func (g *Gate) lendSkillFiles(call *runtime.Call, request Request) {
 	switch {
 	case request.Bounded != nil:
+		call.Compartment = request.Bounded.Name
 		call.CommandReads = g.catalog.Grants.OwnFolder(request.Bounded)
 		return
 	case request.Asker != audit.Person:

@@ -114,6 +114,8 @@ type Request struct {
 	Arguments      registry.Arguments
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// CommandOutput gets what the call's commands print, as they run.
+	CommandOutput io.Writer
 }
 
 // Call runs a skill and logs what it did.
@@ -157,7 +159,7 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 	skill := request.Skill
 	call := runtime.Call{
 		Args:  append([]string{skill.Name}, request.Arguments.Words...),
-		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr,
+		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr, CommandOutput: request.CommandOutput,
 		SkillDir: skill.Dir, Rights: s.actor.rights(request.Arguments.TypedPaths), Limits: runtime.Limits(s.config.Limits(s.settings.Name)),
 		Env: os.Environ(), Secrets: map[string]string{}, Supervisor: s,
 		Loopback: request.Scope.loopback,

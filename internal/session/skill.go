@@ -96,10 +96,10 @@ func (in *input) call(ctx context.Context, skill *registry.Skill, typed []regist
 		return err
 	}
 	stderr, said := in.Terminal.Stderr(), &stderrTail{}
-	stop := in.Terminal.Spinner(skill.Name)
+	live, stop := in.Terminal.Progress(skill.Name)
 	restore := outliveClosedPipes()
 	report := in.Gate.Call(ctx, gate.Request{
-		Caller: in.caller(audit.Person), Skill: skill, Arguments: arguments,
+		Caller: in.caller(audit.Person), Skill: skill, Arguments: arguments, CommandOutput: live,
 		Stdin: in.data, Stdout: pipe{stdout, in.Session}, Stderr: io.MultiWriter(pipe{stderr, in.Session}, said),
 	})
 	restore()

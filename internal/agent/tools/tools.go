@@ -98,14 +98,14 @@ func (s Set) codeTool(skill *registry.Skill) agent.Tool {
 }
 
 func (s Set) call(ctx context.Context, skill *registry.Skill, object json.RawMessage) (string, error) {
-	_, done := s.begin(skill.Name)
+	output, done := s.begin(skill.Name)
 	arguments, err := skill.BindJSON(object, s.Catalog.Config.Workspace)
 	if err != nil {
 		done(Outcome{Report: gate.Report{Err: err}})
 		return "", err
 	}
 	var stdout, stderr bytes.Buffer // the output limit bounds them
-	report := s.Gate.Call(ctx, gate.Request{Caller: s.Caller, Skill: skill, Arguments: arguments, Stdout: &stdout, Stderr: &stderr})
+	report := s.Gate.Call(ctx, gate.Request{Caller: s.Caller, Skill: skill, Arguments: arguments, Stdout: &stdout, Stderr: &stderr, CommandOutput: output})
 	done(Outcome{report, stderr.String()})
 	return Result(stdout.String(), stderr.String(), report), report.Err
 }
