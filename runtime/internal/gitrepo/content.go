@@ -84,7 +84,7 @@ func (j *judgement) judgeConfig(gitDir, name string) {
 	}
 	shown := was.shown()
 	if s, stoodIn := j.standIns[name]; stoodIn {
-		given, _ := parseConfig(string(s.Content))
+		given, _ := parseConfig(string(s))
 		shown = given.settings
 	}
 	text, refused := was.merge(shown, written.settings, func(s setting, adding bool) bool { return j.maySet(gitDir, s, adding) })

@@ -103,7 +103,7 @@ func (f *fixture) run(script string) outcome {
 			unseen = append(unseen, name)
 		}
 	}
-	standIns := o.view.StandIns(masked, entries)
+	standIns := o.view.StandIns(Sight{Replaced: masked, Gits: entries})
 	home, aside := f.TempDir(), f.TempDir()
 	for name, content := range o.view.Home() {
 		check(f, os.MkdirAll(filepath.Dir(home+"/"+name), 0o755))
@@ -117,7 +117,7 @@ func (f *fixture) run(script string) outcome {
 		check(f, os.WriteFile(name, []byte("a mask\n"), 0o644))
 	}
 	for name, s := range standIns {
-		check(f, os.WriteFile(name, s.Content, s.Perm))
+		check(f, os.WriteFile(name, s, 0o644))
 	}
 	f.host("find " + f.root + " -type f -exec touch -t 200001010000 {} +")
 	before := f.snapshot()

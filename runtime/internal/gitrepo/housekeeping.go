@@ -20,6 +20,18 @@ func (j *judgement) dropHousekeeping(gitDir string, changed []string) []string {
 		})
 	}
 	drop(func(rest string) bool { return j.isIdle(gitDir, rest) })
+	removesObjects := slices.ContainsFunc(changed, func(rest string) bool {
+		return strings.HasPrefix(rest, "objects/") && j.after.kind(gitDir+"/"+rest) == absent
+	})
+	if !removesObjects {
+		old := j.before.store(gitDir)
+		defer old.close()
+		// Git writes an object again if the pack that has it is read-only.
+		drop(func(rest string) bool {
+			name, isObject := strings.CutPrefix(rest, "objects/")
+			return isObject && old.has(decodeID(strings.Replace(name, "/", "", 1)))
+		})
+	}
 	// Notes and empty folders are worth keeping only beside something else.
 	matters := func(rest string) bool {
 		name := path.Join(gitDir, rest)
@@ -85,7 +97,7 @@ func (j *judgement) onlyRefreshed(gitDir string) bool {
 func (j *judgement) shownIndex(gitDir string) (index, error) {
 	hash := j.before.hash(j.common(gitDir))
 	if s, stoodIn := j.standIns[gitDir+"/index"]; stoodIn {
-		return parseIndex(s.Content, hash.Size())
+		return parseIndex(s, hash.Size())
 	}
 	return j.before.index(gitDir, hash)
 }

@@ -40,7 +40,9 @@ func (v *View) Judge(changes []vfs.Change) ([]vfs.Change, []rights.Decision) {
 	if len(changes) == 0 {
 		return nil, nil
 	}
-	j := &judgement{View: v, before: hostTree().with(v.workspace, v.draft), kept: map[string]vfs.Change{}}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	j := &judgement{View: v, before: v.currentTree(), kept: map[string]vfs.Change{}}
 	j.after = j.before.with(v.workspace, changes)
 	j.folders = gitFolders{j.after, v.workspace, map[string][]string{}}
 	var obeyed []string
@@ -50,7 +52,7 @@ func (v *View) Judge(changes []vfs.Change) ([]vfs.Change, []rights.Decision) {
 	touched := map[string][]string{}
 	for _, c := range changes {
 		name := resolve(v.workspace, c.Path)
-		if s, stoodIn := v.standIns[name]; stoodIn && j.holds(name, s.Content) {
+		if s, stoodIn := v.standIns[name]; stoodIn && j.holds(name, s) {
 			continue
 		}
 		j.kept[name] = c

@@ -19,7 +19,7 @@ func TestMaskedFilesAreNeitherChangedNorCommitted(t *testing.T) {
 	f := newFixture(t, trackedEnv)
 	o := f.succeed("git status -s; git diff; cat .env.example .env; echo b > a.txt; git add -A; git commit -qam second")
 	f.equal(o.output, "A=1\na mask\n")
-	f.equal(strings.Join(o.view.Unseen, " "), ".env")
+	f.equal(strings.Join(o.view.Unseen(), " "), ".env")
 	f.equal(f.host("git show --format= --name-only; git status -s"), "a.txt\n M .env\n?? .env.local\n")
 
 	f.rights = denying(".env.example")

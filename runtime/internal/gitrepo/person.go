@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"cordon/internal/base/hostpath"
+	"cordon/runtime/rights"
 )
 
 // maxIncludes bounds the files that one configuration brings in.
@@ -111,9 +112,11 @@ func (v *View) holds(condition, dir string, r repository) bool {
 }
 
 // Home returns git's files for the sandbox's home, by their paths in it. They
-// hold the person's name, address and preferences, and have git ignore what is
-// masked. Call it after StandIns.
+// hold the person's name, address and preferences, and have git ignore the files
+// that show other content. Call it after StandIns.
 func (v *View) Home() map[string][]byte {
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	global, _ := v.load(v.own, v.globalFiles()...)
 	settings := slices.Clone(sandboxSettings)
 	for _, s := range global {
@@ -130,18 +133,25 @@ func (v *View) Home() map[string][]byte {
 	if v.Files.Undenied(hostpath.Resolved(ignoreFile)).Allowed {
 		ignored = readPersons(ignoreFile) + "\n"
 	}
-	return map[string][]byte{
-		".gitconfig":         []byte(formatConfig(settings)),
-		".config/git/ignore": []byte(ignored + strings.Join(v.ignored, "\n") + "\n"),
+	for _, names := range v.byTop(v.sight.Replaced) {
+		for _, name := range names {
+			ignored += "/" + escapeIgnored.Replace(name) + "\n"
+		}
 	}
+	files := map[string][]byte{".gitconfig": []byte(formatConfig(settings))}
+	if strings.TrimSpace(ignored) != "" {
+		files[".config/git/ignore"] = []byte(ignored)
+	}
+	return files
 }
+
+var escapeIgnored = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
 
 // Env returns the variables that git needs in the sandbox.
 func (v *View) Env() []string {
-	// Git would stop looking for its repository at the nearest mount, and have status write the index.
-	env := []string{"GIT_DISCOVERY_ACROSS_FILESYSTEM=1", "GIT_OPTIONAL_LOCKS=0"}
+	env := []string{"GIT_OPTIONAL_LOCKS=0"} // or status would write the index
 	for _, name := range []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "EMAIL"} {
-		if value := v.getenv(name); value != "" && v.mayWrite {
+		if value := v.getenv(name); value != "" && v.mayWrite && v.Files.Env(name).Cause != rights.Secret {
 			env = append(env, name+"="+value)
 		}
 	}

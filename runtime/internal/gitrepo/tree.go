@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"cordon/internal/base/hostpath"
 	"cordon/runtime/internal/nofollow"
 	"cordon/runtime/internal/vfs"
 )
@@ -37,6 +38,9 @@ type tree struct {
 	// names holds the changed names in each folder.
 	names map[string][]string
 	kinds map[string]kind
+	// draft is a host folder that mirrors the paths of more changes, and drafted looks into it.
+	draft   string
+	drafted *tree
 }
 
 func hostTree() *tree { return &tree{kinds: map[string]kind{}} }
@@ -49,6 +53,24 @@ func (t *tree) with(workspace string, changes []vfs.Change) *tree {
 		above.names[path.Dir(name)] = append(above.names[path.Dir(name)], path.Base(name))
 	}
 	return above
+}
+
+// draftTree lays a draft over the host's files.
+func draftTree(dir string, removed []string) *tree {
+	removals := make([]vfs.Change, len(removed))
+	for i, name := range removed {
+		removals[i].Path = name
+	}
+	t := hostTree().with("/", removals)
+	if dir != "" {
+		t = t.with("/", nil)
+		t.draft, t.drafted = hostpath.Resolved(dir), hostTree()
+	}
+	return t
+}
+
+func (t *tree) isDrafted(name string) bool {
+	return t.drafted != nil && t.drafted.kind(t.draft+name) != absent
 }
 
 // resolve takes name from dir unless it is absolute.
@@ -104,6 +126,8 @@ func (t *tree) look(name string) kind {
 		return folder
 	case t.kind(path.Dir(name)) != folder:
 		return absent
+	case t.isDrafted(name):
+		return t.drafted.kind(t.draft + name)
 	case t.below != nil:
 		return t.below.kind(name)
 	}
@@ -132,6 +156,9 @@ func (t *tree) list(dir string) []string {
 		return names
 	}
 	names := slices.Concat(t.below.list(dir), t.names[dir])
+	if t.isDrafted(dir) {
+		names = append(names, t.drafted.list(t.draft+dir)...)
+	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return t.kind(dir+"/"+name) == absent })
 }
@@ -159,6 +186,8 @@ func (t *tree) open(name string) (content, error) {
 		return content{SectionReader: io.NewSectionReader(c.Content, 0, c.Content.Size())}, nil
 	case changed:
 		return openHost(c.Source)
+	case t.isDrafted(name):
+		return openHost(t.draft + name)
 	case t.below != nil:
 		return t.below.open(name)
 	}
@@ -200,59 +229,4 @@ func (t *tree) read(name string, limit int64) ([]byte, error) {
 func (t *tree) line(name string) string {
 	data, _ := t.read(name, maxTextBytes)
 	return strings.TrimRight(string(data), "\r\n")
-}
-
-// isGitFolder reports whether git could take dir for a git folder.
-func (t *tree) isGitFolder(dir string) bool {
-	return marksGitFolder(func(name string) kind { return t.kind(dir + "/" + name) })
-}
-
-func marksGitFolder(entry func(name string) kind) bool {
-	if head := entry("HEAD"); head == absent || head == folder {
-		return false
-	}
-	return entry("commondir") != absent || entry("objects") != absent && entry("refs") != absent
-}
-
-// mayBeGitFolder is isGitFolder whichever of the changes land, and whether or
-// not the file system tells letter case apart.
-func (t *tree) mayBeGitFolder(dir string) bool {
-	return marksGitFolder(func(name string) kind {
-		k := t.below.kind(dir + "/" + name)
-		for _, changed := range t.names[dir] {
-			if k != file && k != special && strings.EqualFold(changed, name) && t.kind(dir+"/"+changed) != absent {
-				k = t.kind(dir + "/" + changed)
-			}
-		}
-		return k
-	})
-}
-
-// gitFolders finds the git folders that changes lie in.
-type gitFolders struct {
-	after     *tree
-	workspace string
-	known     map[string][]string
-}
-
-// around returns the git folders at or above name, the outermost first.
-func (g *gitFolders) around(name string) []string {
-	if isRoot(name) {
-		return nil
-	}
-	found, known := g.known[name]
-	if known {
-		return found
-	}
-	if name != g.workspace {
-		found = g.around(path.Dir(name))
-	}
-	if g.after.kind(name) != folder && g.after.below.kind(name) != folder {
-		return found
-	}
-	if path.Base(name) == ".git" || g.after.mayBeGitFolder(name) {
-		found = append(slices.Clip(found), name)
-	}
-	g.known[name] = found
-	return found
 }
