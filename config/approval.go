@@ -4,11 +4,9 @@ import (
 	"errors"
 	"net/url"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"cordon/internal/base/hostpath"
 	"cordon/runtime/rights"
 )
 
@@ -17,9 +15,13 @@ type Approval struct {
 	Skill string
 	// Workspace is the one folder in which the answers hold, or empty for all.
 	Workspace string
+	// Source, if set, is the one source of the skill for which they hold. Without
+	// it they end where a later layer gives the skill a source.
+	Source string
 	// Write holds exact paths, in the form that package rights takes.
 	Write []string
-	// HTTP holds entries of the form "GET https://host".
+	// HTTP holds entries of the form "GET https://host". The method * covers
+	// all requests of the skill's commands.
 	HTTP []string
 	// Exec holds exact command lines, word by word.
 	Exec   [][]string
@@ -76,7 +78,7 @@ func parseApprovedHTTP(text string) (string, error) {
 }
 
 func (l *loader) approval(b *block) {
-	a := Approval{Skill: b.name(), Workspace: parsed(b, "workspace", l.hostPath), Origin: b.origin()}
+	a := Approval{Skill: b.name(), Workspace: parsed(b, "workspace", l.hostPath), Source: parsed(b, "source", l.source), Origin: b.origin()}
 	a.Write = parsedList(b, "write", func(name string) (string, error) {
 		name, err := l.targetPath(name)
 		return path.Clean(name), err
@@ -87,7 +89,7 @@ func (l *loader) approval(b *block) {
 			a.Exec = append(a.Exec, argv)
 		}
 	}
-	if a.Workspace == "" || filepath.Clean(hostpath.Resolved(a.Workspace)) == l.cfg.Workspace {
+	if l.holdsIn(a.Workspace) {
 		l.cfg.Approvals = append(l.cfg.Approvals, a)
 	}
 }

@@ -33,6 +33,7 @@ var frames = map[string]string{
 	"flow":                     "flow \"f\" {\n@\n}",
 	"test":                     "test \"t\" {\n@\n}",
 	"policy":                   "@",
+	"policy.audit":             "audit {\n@\n}",
 	"policy.ceiling":           "ceiling {\n@\n}",
 	"policy.ceiling.http":      "ceiling {\nhttp \"https://example.com\" {\n@\n}\n}",
 	"policy.ceiling.exec":      "ceiling {\nexec \"make\" {\n@\n}\n}",
@@ -179,6 +180,7 @@ var attributes = []struct {
 	{"approval", `exec = [["a", "b c"]]`, "", func(c cfg) bool {
 		return c.ApprovedExec("s", []string{"a", "b c"}) && !c.ApprovedExec("s", []string{"a", "b", "c"})
 	}},
+	{"approval", `source = "oci://example.com/other"`, `write = ["a"]`, func(c cfg) bool { return !c.ApprovedWrite("s", "a") }},
 	{"approval", `workspace = "../other"`, `write = ["a"]`, func(c cfg) bool { return !c.ApprovedWrite("s", "a") }},
 	{"route", `skill = "s"`, "", func(c cfg) bool { return c.Routes["r"].Skill == "s" }},
 	{"route", `keywords = ["分诊"]`, `skill = "s"`, func(c cfg) bool { return slices.Equal(c.Routes["r"].Keywords, []string{"分诊"}) }},
@@ -199,6 +201,11 @@ var attributes = []struct {
 
 	{"policy", `deny = ["a"]`, "", func(c cfg) bool { return !reads(c, "s", "a") }},
 	{"policy", `aliases = { h = "skills" }`, "", func(c cfg) bool { return c.Aliases["h"].Locked }},
+	{"policy", `save_conversations = false`, "", func(c cfg) bool { return !c.SaveConversations && c.SavingForbidden }},
+	{"policy", `model "ours" { id = "i" }`, "", func(c cfg) bool { return c.Models["ours"].ID == "i" }},
+	{"policy.audit", `file = "/logs/copy"`, `syslog = "/logs/socket"`, func(c cfg) bool { return c.AuditCopies[0].File != "" }},
+	{"policy.audit", `syslog = "tcp://example.com:514/"`, `file = "copy"`, func(c cfg) bool { return c.AuditCopies[0].Syslog == "tcp://example.com:514" }},
+	{"policy.audit", `required = true`, `file = "copy"`, func(c cfg) bool { return c.AuditCopies[0].Required }},
 	{"policy.ceiling", `read = ["src/**"]`, "", func(c cfg) bool {
 		return !reads(c, "s", "a") && !writes(c, "s", "a") && !makeCommand(c).Files.Read("a").Allowed && writes(c, "s", "src/a")
 	}},
@@ -258,6 +265,7 @@ func TestEachAttributeHasItsEffect(t *testing.T) {
 // The loader itself says which names it takes in each place.
 func TestEveryAttributeIsTestedAndDocumented(t *testing.T) {
 	tested := map[string]bool{"policy.route": true, "policy.flow": true, "policy.test": true} // the blocks of a layer
+	tested["allow"] = true                                                                    // only in the user's file: see personal_test.go
 	for _, a := range attributes {
 		tested[strings.TrimPrefix(a.place+"."+strings.Fields(a.line)[0], ".")] = true
 	}

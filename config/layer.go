@@ -36,6 +36,7 @@ func (l *loader) layer(b *block) {
 	b.each("secret", l.secret)
 	b.each("skill", l.skill)
 	b.nested("approval", 1, nil, l.approval) // after the skills, whose sources drop earlier approvals
+	b.nested("allow", 1, nil, l.allow)
 	l.rules(b)
 }
 
@@ -156,7 +157,7 @@ func (l *loader) skill(b *block) {
 	}
 	if source != "" {
 		s.Source, s.Remote, s.SourceFile = source, isRemote(source), l.file
-		l.cfg.Approvals = slices.DeleteFunc(l.cfg.Approvals, func(a Approval) bool { return a.Skill == name })
+		l.cfg.Approvals = slices.DeleteFunc(l.cfg.Approvals, func(a Approval) bool { return a.Skill == name && a.Source == "" })
 		if !s.Remote {
 			l.local = append(l.local, source)
 			l.protect(source, b.origin())

@@ -109,6 +109,7 @@ type loader struct {
 	locked       map[string]hcl.Range
 	policyModels map[string]hcl.Range
 	testIndex    map[string]int
+	allowances   []allowance
 	secretUses   []use
 }
 
@@ -151,6 +152,7 @@ func loadAll(opts Options, workspace, projectFile, projectText string) *loader {
 		l.apply(projectFile, projectText, fileName, l.layer)
 	}
 	l.lapseDefaults()
+	l.settlePersonal()
 	system := cmp.Or(opts.SystemPolicy, "/etc/cordon/policy.hcl")
 	if exists(system) {
 		l.read(system, "a policy", l.policy)

@@ -98,7 +98,7 @@ func (c *Consent) askPerson(ctx context.Context, r *Request) (Answer, error) {
 }
 
 func (c *Consent) save(r *Request) {
-	if _, err := hcledit.SaveApproval(c.Config, r.rule); err != nil {
+	if err := hcledit.SaveApproval(c.Config, r.rule); err != nil {
 		c.Warn("the answer holds for this conversation only, as it could not be saved: " + err.Error())
 		return
 	}

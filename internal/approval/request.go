@@ -24,7 +24,7 @@ type Request struct {
 	rule         config.Approval
 	ruleText     string
 	asked        bool     // an ask list covers it
-	saved        bool     // agent.hcl holds an approval
+	saved        bool     // an approval block covers it
 	needsPerson  []string // why no flag or saved answer will do
 	afterFlow    bool     // a flow rule is among the reasons
 	trustWouldDo bool     // the default one is the only reason
@@ -108,7 +108,8 @@ func (r *Request) offers() []Choice {
 
 func (r *Request) question(askedBy string) Question {
 	a := Question{
-		Skill: r.skill, AskedBy: askedBy, Action: r.action, Detail: r.detail, Diff: r.diff, Offer: r.offers(), Rule: r.ruleText,
+		Skill: r.skill, AskedBy: askedBy, Action: r.action, Detail: r.detail, Diff: r.diff, Offer: r.offers(),
+		Rule: r.ruleText + ", in this workspace",
 	}
 	for _, reason := range r.needsPerson {
 		a.Notes = append(a.Notes, "Asked because "+reason+".")

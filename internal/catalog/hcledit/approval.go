@@ -1,34 +1,61 @@
 package hcledit
 
 import (
-	"cmp"
+	"errors"
 	"path/filepath"
 	"strings"
 
 	"cordon/config"
+	"cordon/runtime/rights"
 )
 
-// SaveApproval saves the answer "always" and returns the file that holds it:
-// the project's agent.hcl, which stays trusted, or with no project the user's,
-// where it holds for this workspace only. Load cfg again to see it.
-func SaveApproval(cfg *config.Config, a config.Approval) (file string, err error) {
-	file = cmp.Or(cfg.ProjectFile, cfg.UserFile)
-	if cfg.ProjectFile == "" {
-		a.Workspace = cfg.Workspace
-	}
-	return file, cfg.Edit(file, func() error { return addApproval(file, a) })
+// SaveApproval saves the answer "always". It is one person's, so it goes into their
+// own file, for this workspace and this skill's source. Load cfg again to see it.
+func SaveApproval(cfg *config.Config, a config.Approval) error {
+	a.Workspace, a.Source = cfg.Workspace, cfg.Skill(a.Skill).Source
+	return editOwn(cfg, func() error { return addApproval(cfg.UserFile, a) })
 }
 
-// addApproval appends an approval block to file, which need not exist. By
-// itself it ends a project's trust: see [SaveApproval].
+// SaveAllowance saves an addition to a skill's grant, as SaveApproval does an answer.
+func SaveAllowance(cfg *config.Config, skill string, more rights.Grant) error {
+	return editOwn(cfg, func() error {
+		return addBlock(cfg.UserFile, func(w *writer) (block lines) {
+			block.block("allow "+w.quote(skill), append(w.holder(cfg.Workspace, cfg.Skill(skill).Source), w.grant(more, "", nil)...))
+			return block
+		})
+	})
+}
+
+// Rules returns the lines in which a grant block would hold g, or nil if it cannot.
+func Rules(g rights.Grant) []string {
+	var w writer
+	text := strings.TrimSpace(string(w.grant(g, "", nil).text()))
+	if w.err != nil {
+		return nil
+	}
+	return strings.Split(text, "\n")
+}
+
+func editOwn(cfg *config.Config, write func() error) error {
+	if cfg.UserFile == "" {
+		return errors.New("you have no folder for an agent.hcl of your own")
+	}
+	return cfg.Edit(cfg.UserFile, write)
+}
+
 func addApproval(file string, a config.Approval) error {
+	return addBlock(file, func(w *writer) lines { return w.approval(a) })
+}
+
+// addBlock appends a block to file, which need not exist.
+func addBlock(file string, write func(*writer) lines) error {
 	return Rewrite(file, func(text []byte) ([]byte, error) {
 		parsed, err := parse(text)
 		if err != nil {
 			return nil, err
 		}
 		var w writer
-		block, err := w.parsed(w.approval(a))
+		block, err := w.parsed(write(&w))
 		if err != nil {
 			return nil, err
 		}
@@ -37,11 +64,19 @@ func addApproval(file string, a config.Approval) error {
 	})
 }
 
-func (w *writer) approval(a config.Approval) (block lines) {
-	var body lines
-	if a.Workspace != "" {
-		body.set("workspace", w.quote(filepath.ToSlash(a.Workspace)))
+// holder writes where, and for which code, a block holds.
+func (w *writer) holder(workspace, source string) (body lines) {
+	if workspace != "" {
+		body.set("workspace", w.quote(filepath.ToSlash(workspace)))
 	}
+	if source != "" {
+		body.set("source", w.quote(filepath.ToSlash(source)))
+	}
+	return body
+}
+
+func (w *writer) approval(a config.Approval) (block lines) {
+	body := w.holder(a.Workspace, a.Source)
 	var paths, commands []string
 	for _, name := range a.Write {
 		paths = append(paths, plainStart(name))

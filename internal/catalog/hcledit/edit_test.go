@@ -215,17 +215,27 @@ func TestSaveApproval(t *testing.T) {
 	opts := options(t)
 	elsewhere := opts
 	elsewhere.Dir = t.TempDir()
-	file, err := SaveApproval(load(t, opts), a)
-	if err != nil || file != opts.UserDir+"/agent.hcl" || !holds(load(t, opts)) || holds(load(t, elsewhere)) {
-		t.Errorf("with no project: %s, %v", file, err)
+	trusted := func(text string) *config.Config {
+		loadText(t, opts, text)
+		must(t, load(t, opts).Untrusted.Trust())
+		return load(t, opts)
 	}
-
-	opts = options(t)
-	loadText(t, opts, "# ours\n")
-	must(t, load(t, opts).Untrusted.Trust())
-	file, err = SaveApproval(load(t, opts), a)
-	if err != nil || file != opts.Dir+"/agent.hcl" || !holds(load(t, opts)) {
-		t.Errorf("in a project: %s, %v", file, err)
+	allowed := func(c *config.Config) bool { return c.Rights("s", nil).Read("b").Allowed }
+	const project = "skill \"s\" { source = \"oci://example.com/s\" }\n"
+	c := trusted(project)
+	must(t, SaveApproval(c, a))
+	must(t, SaveAllowance(c, "s", rights.Grant{Read: []rights.PathRule{{Pattern: "b"}}}))
+	if text, _ := os.ReadFile(opts.Dir + "/agent.hcl"); string(text) != project || !holds(load(t, opts)) || !allowed(load(t, opts)) {
+		t.Errorf("they do not hold, or the project's file is now %s", text)
+	}
+	for name, c := range map[string]*config.Config{
+		"another workspace": load(t, elsewhere),
+		"other code":        trusted(strings.Replace(project, "com/s", "com/other", 1)),
+		"no source":         trusted("# nothing\n"),
+	} {
+		if holds(c) || allowed(c) {
+			t.Errorf("they hold for %s", name)
+		}
 	}
 }
 

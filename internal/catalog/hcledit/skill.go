@@ -105,7 +105,7 @@ func RemoveSkill(text []byte, name string) ([]byte, error) {
 	if file.Body().FirstMatchingBlock("skill", []string{name}) == nil {
 		return nil, fmt.Errorf("the file has no skill %q block", name)
 	}
-	for _, kind := range []string{"skill", "approval"} {
+	for _, kind := range []string{"skill", "approval", "allow"} {
 		for file.Body().RemoveBlock(file.Body().FirstMatchingBlock(kind, []string{name})) {
 		}
 	}

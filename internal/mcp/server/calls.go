@@ -106,6 +106,8 @@ func (cs *calls) start(tool agent.Tool, arguments json.RawMessage) *call {
 // request. Meanwhile, cancelling the request kills the call.
 func (cs *calls) attend(ctx context.Context, request *mcp.CallToolRequest, c *call) *mcp.CallToolResult {
 	defer context.AfterFunc(ctx, c.cancel)()
+	stopReporting := reportProgress(ctx, request)
+	defer stopReporting()
 	for {
 		select {
 		case <-c.done:

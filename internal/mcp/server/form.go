@@ -68,7 +68,7 @@ func message(a approval.Question) string {
 	}
 	parts = append(parts, "```\n"+quoted.String()+"```")
 	if slices.Contains(a.Offer, approval.Always) {
-		parts = append(parts, prose(`"Always" saves an approval in agent.hcl for `+a.Rule+"."))
+		parts = append(parts, prose(`"Always" saves an approval in your own agent.hcl for `+a.Rule+"."))
 	}
 	return strings.Join(parts, "\n\n")
 }

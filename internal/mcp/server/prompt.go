@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,7 +13,7 @@ import (
 	"cordon/router"
 )
 
-// promptArgument is a prompt's only argument: what would be typed after /name.
+// promptArgument holds what would be typed after /name.
 const promptArgument = "arguments"
 
 func addPrompts(server *mcp.Server, o Options) {
@@ -37,18 +36,15 @@ func addPrompts(server *mcp.Server, o Options) {
 }
 
 func (o Options) expand(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-	for name := range request.Params.Arguments {
-		if name != promptArgument {
-			return nil, &jsonrpc.Error{
-				Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("there is no argument %q; put all the text in %q", name, promptArgument),
-			}
-		}
+	typed, err := joinWords(request.Params.Arguments)
+	if err != nil {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
 	}
 	command, err := o.Catalog.Commands.Get(request.Params.Name)
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}
 	o.Gate.Log(o.scope, audit.Record{Kind: audit.Route, Asker: audit.MCP, Branch: string(router.BranchMacro), Names: []string{command.Name}})
-	text := &mcp.TextContent{Text: command.Expand(request.Params.Arguments[promptArgument])}
+	text := &mcp.TextContent{Text: command.Expand(typed)}
 	return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: text}}}, nil
 }

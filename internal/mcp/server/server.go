@@ -48,7 +48,7 @@ func Serve(ctx context.Context, o Options) error {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
-	server.AddReceivingMiddleware(settleVersion)
+	server.AddReceivingMiddleware(settleVersion, declareWords)
 
 	// The connection is the conversation: flow rules and answers last as long as it does.
 	o.scope = gate.NewScope(conversation.Unsaved())
