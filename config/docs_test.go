@@ -24,13 +24,15 @@ func TestEveryExampleInTheDocsLoads(t *testing.T) {
 				switch m := newMachine(t); kind {
 				case "":
 					m.named(example).load()
+				case "user":
+					m.write(userFile, example).load()
 				case "policy":
 					m.policies(example).load()
 				case "skill":
 					_, err := config.ParseManifest("skill.hcl", []byte(example))
 					m.must(err)
 				default:
-					t.Errorf("%q is no kind of example: write hcl, hcl policy or hcl skill", kind)
+					t.Errorf("%q is no kind of example: write hcl, hcl user, hcl policy or hcl skill", kind)
 				}
 			})
 		}

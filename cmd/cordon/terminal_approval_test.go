@@ -100,15 +100,7 @@ func TestTerminalAlwaysSavesTheNarrowestRule(t *testing.T) {
 	s.enter("~write a.txt 2")
 	s.done("Changed a.txt")
 	s.leave()
-	d.wantFile("agent.hcl", project+`
-approval "file.write" {
-  write = ["notes", "notes/*.txt"]
-}
-
-approval "file.write" {
-  write = ["a.txt"]
-}
-`)
+	d.wantFile("agent.hcl", project) // the team's file is not the place for one person's answer
 
 	s = d.open()
 	s.enter("~write a.txt 3")

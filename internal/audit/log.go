@@ -154,4 +154,5 @@ func (l *Log) rotate() {
 			break // Windows refuses while another Cordon has the file open; the next Write tries again
 		}
 	}
+	_, _ = l.append(nil) // so that the log is always there by its name
 }

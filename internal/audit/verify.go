@@ -44,7 +44,7 @@ func Verify(stateDir, known string) (Verification, error) {
 	if err != nil {
 		return v.Verification, fmt.Errorf("reading the audit log: %w", err)
 	}
-	v.mayHaveRotated = len(files) > oldFiles
+	v.mayHaveRotated = len(files) > 0 && files[0].Name() == generation(stateDir, oldFiles)
 	for _, file := range files {
 		if err := v.checkFile(file); err != nil {
 			return v.Verification, err

@@ -74,7 +74,24 @@ func (c *Catalog) Problems() []string {
 	for _, warning := range c.CommandProblems {
 		problems = append(problems, warning.Error())
 	}
-	return problems
+	return append(problems, c.HiddenAliases()...)
+}
+
+// HiddenAliases tell of each command that takes /NAME from an alias, such as /quit.
+func (c *Catalog) HiddenAliases() (warnings []string) {
+	for _, name := range slices.Sorted(maps.Keys(c.Config.Aliases)) {
+		typed, meant := c.Route("/"+name), c.Route("~"+name)
+		if typed.Branch != router.BranchMacro || len(typed.Via) > 0 {
+			continue
+		}
+		if meant.Branch != router.BranchMeta && (meant.Branch != router.BranchMacro || meant.Name == typed.Name) {
+			continue // a slash never led there
+		}
+		if command, err := c.Commands.Get(typed.Name); err == nil {
+			warnings = append(warnings, fmt.Sprintf("%s hides /%s, the alias for %s; rename the file, or type ~%[2]s", command.Path, name, meant.Name))
+		}
+	}
+	return warnings
 }
 
 // Table gives the router these skills, and every other name.

@@ -36,6 +36,9 @@ func (a *app) commandCommand() *cobra.Command {
 			for _, warning := range append(broken, c.CommandProblems...) {
 				a.terminal.Warn(warning.Error())
 			}
+			for _, warning := range c.HiddenAliases() {
+				a.terminal.Warn(warning)
+			}
 			if len(commands) == 0 {
 				a.terminal.Note("There are no commands. The file .cordon/commands/NAME.md would become /NAME.")
 			}

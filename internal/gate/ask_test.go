@@ -54,14 +54,17 @@ func newFixture(t *testing.T, text string, yes bool, answer approval.Choice) *fi
 	}
 	g := New(c, Options{Yes: yes, Warn: func(message string) { t.Error(message) }})
 	t.Cleanup(g.Close)
-	return &fixture{T: t, person: person{answer: answer}, gate: g, scope: NewScope(conversation.Unsaved()), file: file}
+	return &fixture{T: t, person: person{answer: answer}, gate: g, scope: NewScope(conversation.Unsaved()), file: cfg.UserFile}
+}
+
+func (f *fixture) supervise(skill string) *supervisor {
+	return f.gate.newSupervisor(Caller{Scope: f.scope, Person: &f.person}, actor{catalog: f.gate.catalog, skill: f.gate.catalog.Skills.Get(skill)}, nil)
 }
 
 // ask puts q as a new call of skill would, and reports whether the person was asked.
 func (f *fixture) ask(skill string, q runtime.Question) (asked bool, err error) {
 	before := len(f.asked)
-	s := f.gate.newSupervisor(Caller{Scope: f.scope, Person: &f.person}, actor{catalog: f.gate.catalog, skill: f.gate.catalog.Skills.Get(skill)}, nil)
-	err = s.Ask(f.Context(), q)
+	err = f.supervise(skill).Ask(f.Context(), q)
 	return len(f.asked) > before, err
 }
 
