@@ -26,3 +26,27 @@ type Applied struct {
 	// TooLarge says that it cannot be undone.
 	TooLarge bool
 }
+
+// Review is what applying a draft would do.
+type Review struct {
+	// Changes, Summary and Warning are as in a Question.
+	Changes []Change
+	Summary []Item
+	Warning string
+	// Ask says that a Supervisor postponed some change, and NeedsPerson why only
+	// a person may agree to it.
+	Ask         bool
+	NeedsPerson []string
+	// Conflicts tell what was edited meanwhile, and how the Changes spare it.
+	Conflicts []string
+	// Commands are the last that ran against the draft, the oldest first.
+	Commands []Result
+}
+
+// Result is how a command ended.
+type Result struct {
+	Command string `json:"command"`
+	Passed  bool   `json:"passed"`
+	// Outdated says that files have changed since.
+	Outdated bool `json:"outdated,omitempty"`
+}

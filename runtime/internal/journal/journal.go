@@ -36,7 +36,8 @@ func Commit(ctx context.Context, o Options, changes []vfs.Change) error {
 	return newStore(o.StateDir, o.Rights.Workspace).commit(ctx, o, changes)
 }
 
-func (s *store) commit(ctx context.Context, o Options, changes []vfs.Change) error {
+// Judge refuses changes of which the rights do not allow every one.
+func Judge(o Options, changes []vfs.Change) error {
 	for _, c := range changes {
 		decide := o.Rights.Write
 		if c.Folder && !c.Before.Exists {
@@ -46,14 +47,27 @@ func (s *store) commit(ctx context.Context, o Options, changes []vfs.Change) err
 			return call.Deny(o.Supervisor, d)
 		}
 	}
+	return nil
+}
+
+// Ask puts a question to the supervisor, and reports a refusal to it.
+func Ask(ctx context.Context, supervisor call.Supervisor, question call.Question) error {
+	err := supervisor.Ask(ctx, question)
+	if denial, ok := errors.AsType[*call.DeniedError](err); ok {
+		return call.Deny(supervisor, denial.Decision)
+	}
+	return err
+}
+
+func (s *store) commit(ctx context.Context, o Options, changes []vfs.Change) error {
+	if err := Judge(o, changes); err != nil {
+		return err
+	}
 	p, err := s.newPlan(ctx, changes)
 	if err != nil || len(p.Question.Changes) == 0 {
 		return err
 	}
-	if err := o.Supervisor.Ask(ctx, p.Question); err != nil {
-		if denial, ok := errors.AsType[*call.DeniedError](err); ok {
-			return call.Deny(o.Supervisor, denial.Decision)
-		}
+	if err := Ask(ctx, o.Supervisor, p.Question); err != nil {
 		return err
 	}
 	if err := p.Apply(ctx, o.Author); err != nil {

@@ -79,20 +79,7 @@ type owner struct {
 	Group int `json:"group"`
 }
 
-// name is a path. It is stored with Go's escapes, because JSON would spoil one
-// that is not UTF-8.
-type name string
-
-func (n name) MarshalText() ([]byte, error) {
-	quoted := strconv.Quote(string(n))
-	return []byte(quoted[1 : len(quoted)-1]), nil
-}
-
-func (n *name) UnmarshalText(text []byte) error {
-	plain, err := strconv.Unquote(`"` + string(text) + `"`)
-	*n = name(plain)
-	return err
-}
+type name = vfs.StoredName
 
 // unit is a changed path whose folder stays, with all the steps below it. A whole
 // tree is thus made or removed by one rename.

@@ -10,26 +10,42 @@ import (
 	"cordon/runtime/internal/nofollow"
 )
 
-// adopt gives the private file source the name base too, which saves copying it.
+// Adopt gives the private file source the name path too, which saves copying it.
 // It refuses a file that would bring along what no question shows: another name,
 // or an attribute such as an ACL.
-func adopt(source string, dir nofollow.Dir, base string) error {
-	var stat unix.Stat_t
+func Adopt(source, path string) error {
+	if _, err := strip(source); err != nil {
+		return err
+	}
+	return os.Link(source, path)
+}
+
+// strip leaves a file nothing but its content, mode, owner and times.
+func strip(source string) (stat unix.Stat_t, err error) {
 	if err := unix.Lstat(source, &stat); err != nil || stat.Nlink != 1 || stat.Mode&unix.S_IFMT != unix.S_IFREG {
-		return errors.ErrUnsupported
+		return stat, errors.ErrUnsupported
 	}
 	var list [1024]byte
 	n, err := unix.Llistxattr(source, list[:])
 	if err != nil {
-		return err
+		return stat, err
 	}
 	for attribute := range strings.SplitSeq(string(list[:n]), "\x00") {
 		if attribute == "" {
 			continue
 		}
 		if err := unix.Lremovexattr(source, attribute); err != nil {
-			return err
+			return stat, err
 		}
+	}
+	return stat, nil
+}
+
+// adopt is Adopt for a name in an open folder.
+func adopt(source string, dir nofollow.Dir, base string) error {
+	stat, err := strip(source)
+	if err != nil {
+		return err
 	}
 	folder, err := dir.Open(".")
 	if err != nil {

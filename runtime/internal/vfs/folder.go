@@ -98,7 +98,7 @@ func (f *FS) entries(s *location) ([]sys.Dirent, sys.Errno) {
 		return f.cordonEntries(), 0
 	}
 	var entries []sys.Dirent
-	if s.info != nil {
+	if s.info != nil && !s.inLayer {
 		dir, err := s.dir.Sub(s.base, s.info)
 		if err != nil {
 			return nil, toErrno(err)
@@ -123,7 +123,7 @@ func (f *FS) entries(s *location) ([]sys.Dirent, sys.Errno) {
 			}
 		}
 	}
-	entries = f.withStaged(s, entries)
+	entries = f.withStaged(s, withLayer(s.name, f.layerEntries(s), entries))
 	if f.listed+len(entries) > maxListed {
 		return nil, f.failAt("listed entries", maxListed)
 	}

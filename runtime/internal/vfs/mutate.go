@@ -46,6 +46,9 @@ func (f *FS) admitFolder(s *location) sys.Errno {
 	if errno := f.enforce(f.mayChange(s, f.rights.MakeFolder)); errno != 0 {
 		return errno
 	}
+	if s.inReadOnlyFolder {
+		return sys.EACCES
+	}
 	return s.errno
 }
 

@@ -79,8 +79,8 @@ func join(dir, base string) string {
 	return strings.TrimSuffix(dir, "/") + "/" + base
 }
 
-// split undoes join.
-func split(name string) (dir, base string) {
+// Split gives the folder and the base of a name.
+func Split(name string) (dir, base string) {
 	i := strings.LastIndexByte(name, '/')
 	switch {
 	case i < 0:

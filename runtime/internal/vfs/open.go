@@ -59,7 +59,7 @@ func (f *FS) OpenFile(guest string, flag sys.Oflag, _ fs.FileMode) (sys.File, sy
 	if s.node != nil {
 		s.node.handles++
 	} else {
-		host, info, err := s.dir.OpenRegular(s.base, s.info)
+		host, info, err := f.openRegular(&s)
 		if err != nil {
 			return nil, toErrno(err)
 		}
@@ -84,6 +84,9 @@ func (f *FS) admit(s *location, changes bool) sys.Errno {
 	}
 	if errno != 0 {
 		return errno
+	}
+	if changes && s.inReadOnlyFolder {
+		return sys.EACCES
 	}
 	f.noteLook(s)
 	return s.errno
@@ -128,7 +131,7 @@ func (f *FS) stage(s *location, withContent bool) sys.Errno {
 }
 
 func (f *FS) copyIn(s *location, n *node) sys.Errno {
-	host, info, err := s.dir.OpenRegular(s.base, s.info)
+	host, info, err := f.openRegular(s)
 	if err != nil {
 		return toErrno(err)
 	}
@@ -194,11 +197,15 @@ func (s *location) describe() wasys.Stat_t {
 func describeHost(name string, info fs.FileInfo) wasys.Stat_t {
 	stat := wasys.NewStat_t(info)
 	if stat.Ino == 0 { // Windows gives none without opening the file
-		hash := fnv.New64a()
-		hash.Write([]byte(name))
-		stat.Ino = hash.Sum64()>>2 | 1
+		stat.Ino = madeUpInode(name)
 	}
 	return stat
+}
+
+func madeUpInode(name string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return hash.Sum64()>>2 | 1
 }
 
 // Readlink implements sys.FS. The target's name is given only if it is allowed,
@@ -219,7 +226,7 @@ func (f *FS) Readlink(guest string) (string, sys.Errno) {
 	if errno := f.enforce(f.mayRead(&target)); errno != 0 {
 		return "", errno
 	}
-	link, err := s.dir.Readlink(s.base)
+	link, err := f.readlink(&s)
 	link = filepath.ToSlash(link)
 	if !isAbsolute(link) {
 		return link, toErrno(err)

@@ -91,7 +91,7 @@ func nameCost(name string) int { return 1 + len(name)/256 }
 
 // put makes s hold n, or nothing if n is nil. It leaves the node that was there alone.
 func (o *overlay) put(s *location, n *node) error {
-	dir, base := split(s.name)
+	dir, base := Split(s.name)
 	e := o.entries[dir][base]
 	if e == nil {
 		if int64(o.names+nameCost(s.name)) > min(max(o.limit/blockSize, minEntries), maxEntries) {

@@ -31,6 +31,10 @@ type location struct {
 	// At most one of node and info is set: what is staged there, or on the host.
 	node *node
 	info fs.FileInfo
+	// inLayer says that info is the layer's, and that nothing of the host shows at or below it.
+	inLayer bool
+	// inReadOnlyFolder says that the host would refuse a change.
+	inReadOnlyFolder bool
 
 	dir     nofollow.Dir // holds the host entry, called base
 	base    string
@@ -146,7 +150,7 @@ func (f *FS) descend(s *location, target string, finalLink bool) (detour string)
 		default:
 			errno = f.enter(s, base)
 			if errno == 0 && s.isLink() && (after != "" || finalLink) {
-				link, err := s.dir.Readlink(base)
+				link, err := f.readlink(s)
 				link = filepath.ToSlash(link)
 				if err == nil && isAbsolute(link) {
 					return link + "/" + after
@@ -172,7 +176,7 @@ func (f *FS) descend(s *location, target string, finalLink bool) (detour string)
 
 // start puts s at the top of the tree that holds target, and returns the way down.
 func (f *FS) start(s *location, target string) (rest string, errno sys.Errno) {
-	s.node, s.info, s.base = nil, nil, "."
+	s.node, s.info, s.base, s.inLayer = nil, nil, ".", false
 	if s.area == scratchArea {
 		s.name, s.node = scratchRoot, fixedFolder(scratchInode)
 		return target[len(scratchRoot):], 0
@@ -205,8 +209,9 @@ func (f *FS) openRoot() (dir nofollow.Dir, err error) {
 
 // enter moves s from a folder to its entry called base.
 func (f *FS) enter(s *location, base string) sys.Errno {
-	parent, folder := s.name, s.info
-	s.name, s.node, s.info = join(parent, base), nil, nil
+	parent, folder, hostHidden := s.name, s.info, s.inLayer
+	s.name, s.node, s.info, s.inLayer = join(parent, base), nil, nil, false
+	s.inReadOnlyFolder = folder != nil && folder.Mode()&0o200 == 0 && os.Geteuid() > 0
 	if len(base) > maxNameBytes {
 		return sys.ENAMETOOLONG
 	}
@@ -217,6 +222,26 @@ func (f *FS) enter(s *location, base string) sys.Errno {
 	if folder == nil { // a staged folder hides whatever the host has
 		return 0
 	}
+	var above fs.FileInfo
+	var inLayer bool
+	if f.layered(s) {
+		var err error
+		if above, inLayer, err = f.layer.Lstat(s.name); err != nil {
+			return toErrno(err)
+		}
+	}
+	// Folders of one name merge; anything else in the layer hides the host's.
+	if !hostHidden && (!inLayer || above != nil && above.IsDir()) {
+		errno := f.enterHost(s, folder, base)
+		if errno != 0 || !inLayer || s.isDir() {
+			return errno
+		}
+	}
+	s.info, s.inLayer = above, true
+	return 0
+}
+
+func (f *FS) enterHost(s *location, folder fs.FileInfo, base string) sys.Errno {
 	if s.base != "." {
 		dir, err := s.dir.Sub(s.base, folder)
 		s.close()

@@ -17,7 +17,7 @@ import (
 type Tree struct {
 	fs      *FS
 	at      location
-	cursor  *nofollow.Cursor // nil if the folder is only staged
+	cursor  *nofollow.Cursor // nil if the folder is not the host's
 	holders atomic.Int32
 }
 
@@ -26,6 +26,9 @@ type Entry struct {
 	name string
 	kind fs.FileMode
 	node *node
+	// inLayer says that the layer has the entry, at that size.
+	inLayer bool
+	size int64
 }
 
 // Name returns the entry's base name.
@@ -55,7 +58,7 @@ func (f *FS) OpenTree(guest string) (*Tree, error) {
 		return nil, ErrFile
 	}
 	t := &Tree{fs: f, at: location{area: s.area, guest: s.guest, asked: s.asked, name: s.name}}
-	if s.info == nil {
+	if s.info == nil || s.inLayer {
 		return t, nil
 	}
 	dir, err := s.dir.Sub(s.base, s.info)
@@ -121,14 +124,16 @@ func (t *Tree) List() ([]Entry, error) {
 	f := t.fs
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	all = f.withStaged(&t.at, all)
+	layer := f.layerEntries(&t.at)
+	all = f.withStaged(&t.at, withLayer(t.at.name, layer, all))
 	staged := f.overlay.entries[t.at.name]
 	entries := slices.Grow([]Entry(nil), len(all))
 	for _, e := range all {
 		if !f.mayList(&t.at, e.Name, e.Type) {
 			continue
 		}
-		entry := Entry{name: e.Name, kind: e.Type}
+		above, inLayer := layer[e.Name]
+		entry := Entry{name: e.Name, kind: e.Type, inLayer: inLayer, size: above.Size}
 		if change := staged[e.Name]; change != nil && t.at.area != skillArea {
 			entry.node = change.node
 		}
@@ -146,8 +151,8 @@ func (t *Tree) Sub(e Entry) (sub *Tree, err error) {
 	if isAbsolute(sub.at.name) { // it could be the workspace under another name
 		return t.fs.OpenTree(sub.at.guest)
 	}
-	if e.node == nil {
-		if sub.cursor, err = t.cursor.Sub(e.name); err != nil {
+	if e.node == nil && t.cursor != nil {
+		if sub.cursor, err = t.cursor.Sub(e.name); err != nil && !e.inLayer {
 			return nil, toErrno(err)
 		}
 	}
@@ -161,6 +166,9 @@ func (t *Tree) Size(e Entry) int64 {
 		defer t.fs.mu.Unlock()
 		return e.node.content.size
 	}
+	if e.inLayer {
+ return e.size
+}
 	size, _ := t.cursor.Size(e.name)
 	return size
 }
@@ -172,11 +180,17 @@ func (t *Tree) Open(e Entry) (io.ReadCloser, error) {
 		defer t.fs.mu.Unlock()
 		return io.NopCloser(t.fs.reader(e.node)), nil
 	}
-	file, err := t.cursor.Open(e.name)
+	s := t.fs.entryLocation(&t.at, e.name)
+	var file io.ReadCloser
+	var err error
+	if e.inLayer {
+		file, err = t.fs.layer.Open(s.name)
+	} else {
+		file, err = t.cursor.Open(e.name)
+	}
 	if err != nil {
 		return nil, toErrno(err)
 	}
-	s := t.fs.entryLocation(&t.at, e.name)
 	t.fs.reportRead(&s)
 	return file, nil
 }

@@ -37,6 +37,8 @@ type Options struct {
 	// DiskLimit bounds the bytes of staged and scratch files, and their number.
 	DiskLimit  int64
 	Supervisor call.Supervisor
+	// Layer, if set, lies over the host's files.
+	Layer Layer
 }
 
 // FS is the file system of one call. It and its files are safe for concurrent
@@ -44,6 +46,7 @@ type Options struct {
 type FS struct {
 	rights     *rights.Rights
 	supervisor call.Supervisor
+	layer Layer
 	workspace  string // absolute, slash-separated
 	skillDir   string // likewise, or ""
 
@@ -69,7 +72,7 @@ func New(o Options) (*FS, error) {
 		return nil, fmt.Errorf("the workspace %q is not an absolute path", o.Rights.Workspace)
 	}
 	f := &FS{
-		rights: o.Rights, supervisor: o.Supervisor,
+		rights: o.Rights, supervisor: o.Supervisor, layer: o.Layer,
 		workspace: path.Clean(filepath.ToSlash(o.Rights.Workspace)),
 		overlay:   overlay{limit: o.DiskLimit},
 		open:      map[sys.File]struct{}{},
