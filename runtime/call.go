@@ -57,6 +57,8 @@ type Call struct {
 	Supervisor            Supervisor
 	// Author is what History says of the call's changes.
 	Author Author
+	// Draft, if set, is seen over the workspace, and may take the call's changes.
+	Draft *Draft
 }
 
 type (

@@ -63,7 +63,7 @@ func (r *Runtime) run(ctx context.Context, c Call) (exit int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	files, err := vfs.New(vfs.Options{Rights: c.Rights, SkillDir: c.SkillDir, DiskLimit: c.Limits.Disk, Supervisor: monitor})
+	files, err := vfs.New(vfs.Options{Rights: c.Rights, SkillDir: c.SkillDir, DiskLimit: c.Limits.Disk, Layer: c.layer(), Supervisor: monitor})
 	if err != nil {
 		return 0, err
 	}
@@ -91,8 +91,12 @@ func (r *Runtime) run(ctx context.Context, c Call) (exit int, err error) {
 
 // settle takes the changes of a module or of a command, which files must allow.
 func (r *Runtime) settle(ctx context.Context, c Call, files *rights.Rights, supervisor Supervisor, changes []vfs.Change) error {
+	o := journal.Options{StateDir: r.options.StateDir, Author: c.Author, Rights: files, Supervisor: supervisor}
+	if c.Draft != nil && c.Draft.draft.Takes() && len(changes) > 0 {
+		return c.Draft.draft.Join(ctx, o, changes)
+	}
 	defer r.stage.Refresh(nil)
-	return journal.Commit(ctx, journal.Options{StateDir: r.options.StateDir, Author: c.Author, Rights: files, Supervisor: supervisor}, changes)
+	return journal.Commit(ctx, o, changes)
 }
 
 func runRequest(c Call) (wire.Frame, error) {

@@ -70,6 +70,13 @@ func (d *Draft) Empty() bool {
 	return len(d.folders) == 0
 }
 
+// Owner is the name under which the draft is kept.
+func (d *Draft) Owner() string {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	return d.keptFor
+}
+
 func (d *Draft) drafts() string { return filepath.Join(d.stateDir, "drafts") }
 
 // hold locks the draft in dir, or returns nil. The lock lies beside the folder,

@@ -47,6 +47,7 @@ func (s *store) prepare(ctx context.Context, r *record) error {
 			if st.After.SHA256, err = st.copyNew(io.Discard); err != nil {
 				return r.blame(st.Path, err)
 			}
+			st.After.Index = st.newIndex()
 		}
 	}
 	r.Time = time.Now()

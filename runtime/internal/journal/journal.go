@@ -97,7 +97,7 @@ func (s *store) newPlan(ctx context.Context, changes []vfs.Change) (*Plan, error
 	if err != nil {
 		return nil, unchanged(err)
 	}
-	question, err := s.review(ctx, r, nil)
+	question, err := s.review(ctx, r, repositoriesOf(s.workspace, changes))
 	if err != nil {
 		return nil, unchanged(err)
 	}

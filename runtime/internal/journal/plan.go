@@ -160,11 +160,12 @@ func (s *store) check(r *record) error {
 			if err != nil {
 				return err
 			}
-			if vfs.StampOf(e.Info) != st.stamp {
+			index := indexAt(st.Path, e)
+			if vfs.StampOf(e.Info) != st.stamp && (index == "" || index != st.Before.Index) {
 				return r.conflict(st.Path)
 			}
 			now := stateOf(e.Info)
-			now.SHA256 = st.Before.SHA256
+			now.SHA256, now.Index = st.Before.SHA256, index
 			if now.Kind == link {
 				target, err := e.Readlink()
 				if err != nil {

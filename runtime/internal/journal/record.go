@@ -44,10 +44,11 @@ type step struct {
 	Before state `json:"before"`
 	After  state `json:"after"`
 
-	stamp   vfs.Stamp         // what must be there
-	seen    fs.FileInfo       // what was there at the last check, or nil
-	content *io.SectionReader // the new file, unless source names it
-	source  string
+	anyContent bool              // undoing removes the file, whatever it holds
+	stamp      vfs.Stamp         // what must be there
+	seen       fs.FileInfo       // what was there at the last check, or nil
+	content    *io.SectionReader // the new file, unless source names it
+	source     string
 }
 
 type kind string

@@ -140,6 +140,9 @@ func (u unit) firstEdit(w *nofollow.Walker) (name, error) {
 		if err != nil {
 			return "", err
 		}
+		if st.anyContent || st.After.Index != "" && st.After.Index == indexAt(st.Path, e) {
+			continue
+		}
 		if same, err := holds(e, st.After); err != nil || !same {
 			return st.Path, err
 		}

@@ -179,6 +179,9 @@ func parentOf(p name) name { return name(path.Dir(string(p))) }
 func headlines(items []item) (lines []string) {
 	const most = 8
 	for _, it := range items[:min(most, len(items))] {
+		if GitFolder(string(it.steps[0].Path)) != "" && len(it.Notes) > 0 {
+			it.Text += ": " + it.Notes[0]
+		}
 		lines = append(lines, it.Text)
 	}
 	if len(items) > most {

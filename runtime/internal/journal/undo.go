@@ -75,6 +75,10 @@ func (c *savedContent) ReadAt(p []byte, off int64) (int, error) {
 func (s *store) reverse(last *record, saved io.ReaderAt) (*record, error) {
 	r := newRecord()
 	r.Undo = true
+	var err error
+	if last.Steps, err = s.spareObjects(last); err != nil { // which leaves those with old content, in order
+		return nil, err
+	}
 	var offset int64
 	for _, st := range last.Steps {
 		// With its old time, a build tool would take the restored content for built.
@@ -90,7 +94,7 @@ func (s *store) reverse(last *record, saved io.ReaderAt) (*record, error) {
 		}
 	}
 	// Stamps come first, so that an edit made during the comparison is seen too.
-	err := s.eachUnit(r, func(w *nofollow.Walker, u unit) error {
+	err = s.eachUnit(r, func(w *nofollow.Walker, u unit) error {
 		for i := range u.steps {
 			e, err := w.Find(string(u.steps[i].Path))
 			if err != nil {

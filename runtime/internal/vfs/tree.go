@@ -28,7 +28,7 @@ type Entry struct {
 	node *node
 	// inLayer says that the layer has the entry, at that size.
 	inLayer bool
-	size int64
+	size    int64
 }
 
 // Name returns the entry's base name.
@@ -167,8 +167,8 @@ func (t *Tree) Size(e Entry) int64 {
 		return e.node.content.size
 	}
 	if e.inLayer {
- return e.size
-}
+		return e.size
+	}
 	size, _ := t.cursor.Size(e.name)
 	return size
 }

@@ -46,7 +46,7 @@ type Options struct {
 type FS struct {
 	rights     *rights.Rights
 	supervisor call.Supervisor
-	layer Layer
+	layer      Layer
 	workspace  string // absolute, slash-separated
 	skillDir   string // likewise, or ""
 
