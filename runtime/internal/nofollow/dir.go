@@ -17,13 +17,17 @@ import (
 var ErrSwapped = errors.New("not a plain file or folder")
 
 // Dir is an open folder. Pass the methods of its Root single names only.
-type Dir struct{ *os.Root }
+type Dir struct {
+	*os.Root
+	// unlisted is set for a folder that may only be passed through.
+	unlisted *os.File
+}
 
 // Open opens a folder by a path that the caller trusts, links and all.
 func Open(path string) (Dir, error) {
 	// The final "." makes a FIFO fail instead of block.
 	root, err := os.OpenRoot(strings.TrimSuffix(path, "/") + "/.")
-	return Dir{root}, err
+	return Dir{Root: root}, err
 }
 
 // Sub opens the folder name, which Lstat described as seen.
@@ -32,14 +36,16 @@ func (d Dir) Sub(name string, seen fs.FileInfo) (Dir, error) {
 		return Dir{}, ErrSwapped
 	}
 	root, err := d.OpenRoot(name + "/.")
-	if err != nil {
+	if errors.Is(err, fs.ErrPermission) {
+		return d.subUnlisted(name, seen)
+	} else if err != nil {
 		return Dir{}, err
 	}
 	if now, err := root.Lstat("."); err != nil || !os.SameFile(seen, now) {
 		root.Close()
 		return Dir{}, ErrSwapped
 	}
-	return Dir{root}, nil
+	return Dir{Root: root}, nil
 }
 
 // Descend opens the folder at a slash-separated path below d. "." opens d anew.

@@ -8,11 +8,13 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"cordon/internal/base/textdiff"
 )
 
 // changedLines checks that the diff of a and b applies, and counts its - and + lines.
 func changedLines(t rapid.TB, a, b []string) int {
-	diff := string(unified("a", "b", a, b, 3))
+	diff := textdiff.Unified("a", "b", strings.Join(a, ""), strings.Join(b, ""))
 	if diff == "" && slices.Equal(a, b) {
 		return 0
 	}
