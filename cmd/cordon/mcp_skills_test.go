@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // Some clients keep only the first 2,048 characters of a tool's description.
@@ -15,7 +17,7 @@ func TestMCPClientCanFindEveryInstructionSkill(t *testing.T) {
 	}
 	p.write("skills.hcl", `skill_dirs = ["skills"]`)
 	c := &mcpClient{t: t, cmd: p.command("--config", "skills.hcl", "mcp")}
-	c.connect("", nil)
+	c.connect(mcp.SupportedProtocolVersions()[0], nil)
 	defer c.leave()
 	description := ""
 	for tool, err := range c.Tools(t.Context(), nil) {

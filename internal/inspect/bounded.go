@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"slices"
 	"strings"
 
 	"cordon/internal/base/hostpath"
@@ -15,9 +16,8 @@ var usualTools = map[rights.Kind]string{rights.Read: "file.read", rights.Write: 
 // decideBounded allows what a bounded skill could do through any tool, and names that tool.
 func (c *Inspector) decideBounded(skill *registry.Skill, kind rights.Kind, target []string) (rights.Decision, error) {
 	denial := rights.Decision{Skill: skill.Name, Kind: kind, Target: strings.Join(target, " "), Cause: "every built-in skill is disabled"}
-	usual := []*registry.Skill{c.Skills.Get(usualTools[kind]), c.Skills.Get(catalog.CommandSkill)}
-	for _, tool := range append(usual, c.Skills.All...) {
-		if tool == nil || !catalog.Lends(tool) {
+	for _, tool := range c.usualFirst(kind) {
+		if !catalog.Lends(tool) {
 			continue
 		}
 		d, err := New(c.Through(skill, tool)).Decide(skill.Name, kind, target...)
@@ -40,11 +40,39 @@ func (c *Inspector) isOwnFile(skill *registry.Skill, name string) bool {
 	return inside && c.Grants.Undenied(skill, inner)
 }
 
-// asDecided returns the inspector under which a decision about a bounded skill was made, or else c.
-func (c *Inspector) asDecided(d rights.Decision) *Inspector {
-	skill, tool := c.Skills.Get(d.Skill), c.Skills.Get(d.Tool)
-	if skill == nil || tool == nil || skill.IsCode {
-		return c
+// decideUnbounded allows what any tool may do: the skill's words steer a model that has them all.
+func (c *Inspector) decideUnbounded(skill *registry.Skill, kind rights.Kind, target []string) (rights.Decision, error) {
+	for _, tool := range c.usualFirst(kind) {
+		if _, broken := tool.Manifest(); broken != nil || !tool.IsCode || !tool.ModelInvocable {
+			continue
+		}
+		if d, err := c.Decide(tool.Name, kind, target...); err != nil || d.Allowed {
+			d.Skill, d.Tool = skill.Name, tool.Name
+			return d, err
+		}
 	}
-	return New(c.Through(skill, tool))
+	return rights.Decision{Skill: skill.Name, Kind: kind, Target: strings.Join(target, " "), Cause: "no tool's grant allows it"}, nil
+}
+
+func (c *Inspector) usualFirst(kind rights.Kind) []*registry.Skill {
+	usual := []*registry.Skill{c.Skills.Get(usualTools[kind]), c.Skills.Get(catalog.CommandSkill)}
+	return append(slices.DeleteFunc(usual, func(tool *registry.Skill) bool { return tool == nil }), c.Skills.All...)
+}
+
+// asDecided returns the inspector and the skill by which a decision that names a tool was made.
+func (c *Inspector) asDecided(d rights.Decision) (*Inspector, rights.Decision) {
+	skill, tool := c.Skills.Get(d.Skill), c.Skills.Get(d.Tool)
+	switch {
+	case skill == nil || tool == nil || skill.IsCode:
+	case c.Grants.Bounded(skill):
+		c = New(c.Through(skill, tool))
+	default:
+		d.Skill, d.Tool = d.Tool, ""
+	}
+	return c, d
+}
+
+// needsTool reports whether d, made as if the bounded skill had been granted the thing, fails for its tool's grant.
+func (c *Inspector) needsTool(d rights.Decision, tool string) bool {
+	return tool != "" && (d.Cause == rights.DeniedDefault || d.Through(tool, c.Config.Skill(tool).Grant).Cause == rights.NotGrantedToTool)
 }

@@ -40,6 +40,8 @@ func (c *Inspector) Decide(name string, kind rights.Kind, target ...string) (rig
 	}
 	if c.Grants.Bounded(skill) {
 		return c.decideBounded(skill, kind, target)
+	} else if skill.IsInstructions() {
+		return c.decideUnbounded(skill, kind, target)
 	}
 	r := c.Grants.Rights(skill, nil)
 	if len(target) == 1 && (kind == rights.HTTP || kind == rights.Exec) {
@@ -198,7 +200,7 @@ func (c *Inspector) IfGranted(skill *registry.Skill, d rights.Decision) rights.D
 // Asks reports whether an allowed thing needs approval, flow rules aside, on a
 // machine that stages commands.
 func (c *Inspector) Asks(d rights.Decision) bool {
-	c = c.asDecided(d)
+	c, d = c.asDecided(d)
 	asks := func(step rights.Step, saved bool) bool {
 		need, _ := c.Config.Consent(d.Skill).Needs(step)
 		return need > rights.AnyAnswer || need == rights.AnyAnswer && !saved
@@ -223,6 +225,7 @@ func (c *Inspector) Asks(d rights.Decision) bool {
 
 // Trusts reports whether an allowed request is free of the default flow rule.
 func (c *Inspector) Trusts(d rights.Decision) bool {
+	c, d = c.asDecided(d)
 	r := c.Config.Rights(d.Skill, nil)
 	for _, rule := range r.Grant.Exec {
 		if rule.Pattern == d.Exec {

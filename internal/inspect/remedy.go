@@ -16,7 +16,7 @@ const notRequested = "No grant can allow it: the request block of the skill's ow
 // Remedy says what would allow a denied thing, or returns "". It offers a grant
 // only after trying it against the request and the ceilings.
 func (c *Inspector) Remedy(d rights.Decision) string {
-	c = c.asDecided(d)
+	c, d = c.asDecided(d)
 	advice := "To allow it, put this in agent.hcl:"
 	switch skill := c.Skills.Get(d.Skill); {
 	case d.Cause == rights.NotRequested:
@@ -27,10 +27,10 @@ func (c *Inspector) Remedy(d rights.Decision) string {
 		return "The grant of " + printable.Line(d.Tool) + " must allow it too; `cordon why " + printable.Line(d.Tool) + "` says how."
 	case skill == nil:
 	case skill.IsInstructions():
-		return "It is only instructions, so its words steer a model that has the rights of every tool. Give it a grant to bound it."
+		return "It has no grant, so it can do what the model's tools can; ask about one of those."
 	case d.Cause == rights.NotGranted || d.Cause == rights.DeniedDefault:
 		switch next := c.IfGranted(skill, d); {
-		case d.Tool != "" && next.Through(d.Tool, c.Config.Skill(d.Tool).Grant).Cause == rights.NotGrantedToTool:
+		case c.needsTool(next, d.Tool):
 			advice = "The grant of " + printable.Line(d.Tool) + " must allow it too. To allow it then, put this in agent.hcl:"
 		case next.Cause == rights.AboveCeiling:
 			return "No grant can allow it: it is above the ceiling at " + printable.Line(next.Origin) + "."

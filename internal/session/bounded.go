@@ -1,8 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -43,12 +45,15 @@ func (in *input) runScript(ctx context.Context, skill *registry.Skill, args []st
 			flags = append(flags, args[0])
 		case "--in-skill-folder":
 			dir = skill.Dir
+		case "--help", "-h":
+			_, err := io.WriteString(stdout, scriptUsage(skill)+"\n")
+			return err
 		default:
-			return scriptUsage(skill)
+			return exit.Errorf(exit.Usage, "there is no flag %s; %s", args[0], scriptUsage(skill))
 		}
 	}
 	if len(args) == 0 {
-		return scriptUsage(skill)
+		return exit.Errorf(exit.Usage, "%s", scriptUsage(skill))
 	}
 	command, err := skill.ScriptCommand(args[0])
 	if err != nil {
@@ -62,8 +67,9 @@ func (in *input) runScript(ctx context.Context, skill *registry.Skill, args []st
 	return in.call(ctx, runner, plainWords(slices.Concat(flags, []string{"--dir", dir, "--"}, command, args[1:])), stdout)
 }
 
-func scriptUsage(skill *registry.Skill) error {
-	return exit.Errorf(exit.Usage, "usage: cordon run %s [--stdin] [--in-skill-folder] SCRIPT [ARG…], where SCRIPT is a file of %s", skill.Name, skill.Dir)
+func scriptUsage(skill *registry.Skill) string {
+	scripts := cmp.Or(strings.Join(skill.Scripts(), "\n  "), "none")
+	return fmt.Sprintf("usage: cordon run %s [--stdin] [--in-skill-folder] SCRIPT [ARG…]\nIts scripts:\n  %s", skill.Name, scripts)
 }
 
 func plainWords(args []string) []registry.Word {

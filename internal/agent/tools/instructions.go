@@ -40,7 +40,7 @@ func Instructions(skill *registry.Skill, request string) (string, error) {
 		request = ""
 	}
 	body = strings.ReplaceAll(body, "${CLAUDE_SKILL_DIR}", dir)
-	return strings.TrimSpace(fmt.Sprintf("%s\n\n(These are the instructions of the skill %q. Its files are in %s; the %s tool reads them, and commands need that full path.)\n\n%s",
+	return strings.TrimSpace(fmt.Sprintf("%s\n\n(These are the instructions of the skill %q. Its files are in %s; the %s tool reads them, and commands need that full path, or it as their dir.)\n\n%s",
 		strings.TrimSpace(body), skill.Name, dir, catalog.InstructionTool, request)), nil
 }
 

@@ -3,6 +3,7 @@ package registry
 import (
 	"bufio"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -25,13 +26,27 @@ func (s *Skill) ScriptCommand(name string) ([]string, error) {
 	}
 	firstLine, err := s.firstLine(name)
 	if err != nil {
-		return nil, fault.Errorf(fault.Invalid, "%s has no script %s: %w; name a file of %s by its relative path", s.Name, name, hostpath.Cause(err), s.Dir)
+		return nil, fault.Errorf(fault.Invalid, "%s has no script %s: %w; `cordon run %[1]s --help` lists them", s.Name, name, hostpath.Cause(err))
 	}
 	script := filepath.ToSlash(filepath.Join(s.Dir, name))
 	if interpreter := Interpreter(name, firstLine); interpreter != "" {
 		return []string{interpreter, script}, nil
 	}
 	return nil, fault.Errorf(fault.Invalid, "%s is no script: it has no #! line, and no ending such as .py, .js or .sh", script)
+}
+
+// Scripts lists the files that ScriptCommand can run.
+func (s *Skill) Scripts() (names []string) {
+	_ = fs.WalkDir(os.DirFS(s.Dir), ".", func(name string, entry fs.DirEntry, err error) error { // what cannot be read is not listed
+		if err == nil && entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == ".git") {
+			return fs.SkipDir
+		}
+		if line, err := s.firstLine(name); err == nil && Interpreter(name, line) != "" {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
 }
 
 // Interpreter returns the program that runs the file with that name and first line, or "".
