@@ -120,8 +120,8 @@ func runRequest(c Call) (wire.Frame, error) {
 // services returns the functions of cordon_v1.
 func (r *Runtime) services(c Call, files *vfs.FS, native command.Options) map[string]call.Service {
 	return map[string]call.Service{
-		"walk":   scan.Walk(files),
-		"search": scan.Search(files),
+		"walk":   scan.Walk(files, scan.Around(c.Rights, c.Env)),
+		"search": scan.Search(files, scan.Around(c.Rights, c.Env)),
 		"http":   web.Service(web.Options{Rights: c.Rights, Supervisor: native.Supervisor, Limits: c.Limits, Secrets: c.Secrets, Env: c.Env}),
 		"exec":   command.Exec(native),
 		"job":    r.jobs.Service(native),

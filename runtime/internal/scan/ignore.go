@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"cordon/internal/base/textfile"
+	"cordon/runtime/internal/gitrepo"
 	"cordon/runtime/internal/vfs"
 )
 
@@ -26,6 +27,7 @@ const (
 type ignores struct {
 	above  *ignores
 	prefix string // of the paths that the rules apply to
+	lead   string // takes the place of prefix, for a file above the workspace
 	rules  []ignoreRule
 	bytes  int64 // with those above
 }
@@ -53,12 +55,41 @@ func (ig *ignores) with(files *vfs.FS, f found, prefix string) (*ignores, error)
 		return nil, fmt.Errorf(`%s: %w; ask for "all" to scan without ignore files`, f.path, err)
 	}
 	next.bytes += int64(len(text))
-	for line := range strings.SplitSeq(text, "\n") {
-		if rule, ok := parseIgnoreRule(line); ok {
-			next.rules = append(next.rules, rule)
+	next.rules = parseIgnoreRules(text)
+	return next, nil
+}
+
+// outerIgnores returns nothing if the files leave out the workspace itself: whoever
+// works there wants to see it.
+func outerIgnores(ctx context.Context, files []gitrepo.IgnoreFile, prefix string) (ig *ignores) {
+	if len(files) == 0 {
+		return nil
+	}
+	way := files[0].Lead // from the repository's top
+	var fromTop *ignores
+	for _, file := range files {
+		rules := parseIgnoreRules(file.Text)
+		ig = &ignores{above: ig, prefix: prefix, lead: file.Lead, rules: rules}
+		fromTop = &ignores{above: fromTop, prefix: strings.TrimSuffix(way, file.Lead), rules: rules}
+	}
+	for folder := path.Clean(way); folder != "."; folder = path.Dir(folder) {
+		for fromTop != nil && !strings.HasPrefix(folder, fromTop.prefix) {
+			fromTop = fromTop.above
+		}
+		if fromTop.covers(ctx, folder, true) {
+			return nil
 		}
 	}
-	return next, nil
+	return ig
+}
+
+func parseIgnoreRules(text string) (rules []ignoreRule) {
+	for line := range strings.SplitSeq(text, "\n") {
+		if rule, ok := parseIgnoreRule(line); ok {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
 }
 
 func parseIgnoreRule(line string) (rule ignoreRule, ok bool) {
@@ -101,7 +132,7 @@ func (ig *ignores) covers(ctx context.Context, name string, isDir bool) bool {
 			if rule.folderOnly && !isDir || !strings.HasSuffix(name, rule.ending) {
 				continue
 			}
-			subject := name[len(ig.prefix):]
+			subject := ig.lead + name[len(ig.prefix):]
 			if !rule.anchored {
 				subject = path.Base(name)
 			}

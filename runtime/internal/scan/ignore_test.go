@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cordon/internal/dev/testenv"
+	"cordon/runtime/internal/gitrepo"
 	. "cordon/runtime/internal/vfs/vfstest"
 	"cordon/wasm-skills/sdk"
 )
@@ -25,6 +26,19 @@ func TestIgnoreFiles(t *testing.T) {
 	wantWalk(t, c, sdk.WalkRequest{Path: "src/gen"}, "src/gen/x 0")
 	wantWalk(t, c, sdk.WalkRequest{Path: "a.log"}, "a.log 0")
 	wantWalk(t, c, sdk.WalkRequest{All: true, Globs: []string{"a.*"}}, "a.log 0", "src/a.log 0")
+}
+
+func TestIgnoreFilesOutsideTheWorkspace(t *testing.T) {
+	c := Start(t, Tree{".gitignore": "!kept.swp\n.gitignore", "a.swp": "", "kept.swp": "", "gen/x": "", "out/x": "", "y": ""}.Make(t), readAll)
+	for want, files := range map[string][]gitrepo.IgnoreFile{
+		"kept.swp 0,y 0": {{Text: "*.swp\ny", Lead: "app/web/"}, {Text: "/app/web/gen/\n/kept.swp", Lead: "app/web/"}, {Text: "web/out\n!y", Lead: "web/"}},
+		"a.swp 0,gen/,gen/x 0,kept.swp 0,out/,out/x 0,y 0": {{Text: "", Lead: "app/web/"}, {Text: "*", Lead: "web/"}},
+	} {
+		got, err := ask(Walk(c.FS, Surroundings{Ignores: func() []gitrepo.IgnoreFile { return files }}), sdk.WalkRequest{})
+		if err != nil || strings.Join(got, ",") != want {
+			t.Errorf("%q: got %q, %v", files, got, err)
+		}
+	}
 }
 
 func TestIgnoringAgreesWithGit(t *testing.T) {
@@ -55,7 +69,7 @@ func TestIgnoringAgreesWithGit(t *testing.T) {
 			Tree{name: strings.Join(rapid.SliceOfN(someRule, 0, 4).Draw(t, name), "\n") + "\n"}.Write(t, dir)
 		}
 		want := strings.FieldsFunc(git(t, "ls-files", "-z", "--others", "--exclude-standard"), func(r rune) bool { return r == 0 })
-		entries, err := ask(Walk(Start(t, dir, readAll).FS), sdk.WalkRequest{})
+		entries, err := ask(Walk(Start(t, dir, readAll).FS, Surroundings{}), sdk.WalkRequest{})
 		Must(t, err)
 		var got []string
 		for _, e := range entries {

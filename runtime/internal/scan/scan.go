@@ -11,8 +11,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"cordon/runtime/internal/gitrepo"
 	"cordon/runtime/rights"
 )
 
@@ -24,6 +23,20 @@ const (
 	maxReplyBytes = 8 << 20
 )
 
+// Surroundings are what a scan knows of the place where the workspace lies.
+type Surroundings struct {
+	// Workspace is its absolute path on the host.
+	Workspace string
+	// Ignores, if not nil, returns the ignore files outside it, the weakest first. They only
+	// leave things out, and no guest sees their text.
+	Ignores func() []gitrepo.IgnoreFile
+}
+
+// Around returns the surroundings of a call with those rights, given the host's environment.
+func Around(files *rights.Rights, env []string) Surroundings {
+	return Surroundings{files.Workspace, func() []gitrepo.IgnoreFile { return gitrepo.OuterIgnores(files, env) }}
+}
+
 // selection holds the fields that both requests have.
 type selection struct {
 	Path   string   `json:"path"`
@@ -31,6 +44,10 @@ type selection struct {
 	All    bool     `json:"all"`
 	Offset int      `json:"offset"`
 	Limit  int      `json:"limit"`
+
+	// check fills these in.
+	globs []glob
+	above func() []gitrepo.IgnoreFile
 }
 
 func decode[Request any](header []byte) (request Request, err error) {
@@ -44,39 +61,21 @@ func decode[Request any](header []byte) (request Request, err error) {
 }
 
 // check refuses a selection that makes no sense, and cleans its path and globs.
-func (s *selection) check() error {
+func (s *selection) check(around Surroundings) error {
 	if s.Offset < 0 || s.Limit < 0 {
 		return errors.New("offset and limit cannot be negative")
 	}
 	if len(strings.Join(s.Globs, "")) > maxGlobBytes {
 		return fmt.Errorf("the globs may have at most %d bytes together; use fewer", maxGlobBytes)
 	}
-	for i, glob := range s.Globs {
-		// This also bounds the braces, which a match tries one by one.
-		if err := rights.CheckPath(glob); err != nil {
+	s.Path = path.Clean(s.Path)
+	for _, glob := range s.Globs {
+		if err := s.addGlob(glob, around.Workspace); err != nil {
 			return fmt.Errorf("the glob %q: %w", glob, err)
 		}
-		if strings.HasSuffix(glob, "/") {
-			glob += "**"
-		}
-		s.Globs[i] = glob
 	}
-	s.Path = path.Clean(s.Path)
+	s.above = around.Ignores
 	return nil
-}
-
-// selects reports whether the globs take a path, given relative to s.Path.
-func (s *selection) selects(relative string) bool {
-	for _, glob := range s.Globs {
-		name := relative
-		if !strings.Contains(glob, "/") {
-			name = path.Base(relative)
-		}
-		if doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "./"), name) {
-			return true
-		}
-	}
-	return len(s.Globs) == 0
 }
 
 // errEnough ends a scan that has what it came for.

@@ -57,14 +57,14 @@ func ask[Request any](service call.Service, request Request) (results []string, 
 
 func wantWalk(t T, c *Call, request sdk.WalkRequest, want ...string) {
 	t.Helper()
-	if got, err := ask(Walk(c.FS), request); err != nil || !slices.Equal(got, want) {
+	if got, err := ask(Walk(c.FS, Surroundings{}), request); err != nil || !slices.Equal(got, want) {
 		t.Fatalf("%+v gives %q (%v), want %q", request, got, err, want)
 	}
 }
 
 func wantSearch(t T, c *Call, request sdk.SearchRequest, want ...string) {
 	t.Helper()
-	if got, err := ask(Search(c.FS), request); err != nil || !slices.Equal(got, want) {
+	if got, err := ask(Search(c.FS, Surroundings{}), request); err != nil || !slices.Equal(got, want) {
 		t.Fatalf("%+v gives %.600q (%v), want %.600q", request, got, err, want)
 	}
 }
@@ -97,15 +97,15 @@ func TestScansStayWithinTheGrant(t *testing.T) {
 		t.Errorf("passing files over reported %q as denied", denied)
 	}
 	for _, path := range []string{"other", "src/.env", "src/keys", "src/out", "src/alias", "missing"} {
-		_, walkErr := ask(Walk(c.FS), sdk.WalkRequest{Path: path})
-		_, searchErr := ask(Search(c.FS), sdk.SearchRequest{Path: path, Pattern: "key"})
+		_, walkErr := ask(Walk(c.FS, Surroundings{}), sdk.WalkRequest{Path: path})
+		_, searchErr := ask(Search(c.FS, Surroundings{}), sdk.SearchRequest{Path: path, Pattern: "key"})
 		for _, err := range []error{walkErr, searchErr} {
 			if denial, ok := errors.AsType[*call.DeniedError](err); !ok || !slices.Contains(c.Denied(), denial.Decision.Target) {
 				t.Errorf("%s gives %v", path, err)
 			}
 		}
 	}
-	if got, err := ask(Search(c.FS), sdk.SearchRequest{Path: "../outside", Pattern: "key"}); err == nil {
+	if got, err := ask(Search(c.FS, Surroundings{}), sdk.SearchRequest{Path: "../outside", Pattern: "key"}); err == nil {
 		t.Errorf("above the workspace it found %q", got)
 	}
 }
@@ -155,7 +155,7 @@ func TestBadRequests(t *testing.T) {
 		`{"pattern":"` + strings.Repeat("x", 5000) + `"}`:               "at most",
 		strings.Repeat(" ", maxRequestBytes+1):                          "at most",
 	} {
-		if _, _, err := Search(c.FS)(t.Context(), []byte(request), nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Search(c.FS, Surroundings{})(t.Context(), []byte(request), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s gives %v, want %q", request, err, want)
 		}
 	}

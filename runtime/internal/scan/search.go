@@ -26,11 +26,11 @@ type searchRequest struct {
 }
 
 // Search returns the service that finds lines in the text files under a path.
-func Search(files *vfs.FS) call.Service {
+func Search(files *vfs.FS, around Surroundings) call.Service {
 	return func(ctx context.Context, header, _ []byte) ([]byte, []byte, error) {
 		request, err := decode[searchRequest](header)
 		if err == nil {
-			err = request.check()
+			err = request.check(around)
 		}
 		if err != nil {
 			return nil, nil, err

@@ -50,9 +50,9 @@ func TestLongLines(t *testing.T) {
 func TestAFullReplyEndsThePage(t *testing.T) {
 	const lines = maxReplyBytes / 400
 	c := Start(t, Tree{"f": strings.Repeat(strings.Repeat("x", 450)+"\n", lines)}.Make(t), readAll)
-	first, err := ask(Search(c.FS), sdk.SearchRequest{Pattern: "x"})
+	first, err := ask(Search(c.FS, Surroundings{}), sdk.SearchRequest{Pattern: "x"})
 	Must(t, err)
-	rest, err := ask(Search(c.FS), sdk.SearchRequest{Pattern: "x", Offset: len(first) - 1})
+	rest, err := ask(Search(c.FS, Surroundings{}), sdk.SearchRequest{Pattern: "x", Offset: len(first) - 1})
 	if first[len(first)-1] != "more" || len(first)-1+len(rest) != lines {
 		t.Errorf("pages of %d and %d (%v)", len(first), len(rest), err)
 	}
@@ -75,7 +75,7 @@ func TestCancelling(t *testing.T) {
 	files, err := vfs.New(vfs.Options{Rights: &rights.Rights{Workspace: dir, Grant: readAll}, Supervisor: canceller{cancel: cancel}})
 	Must(t, err)
 	defer files.Close()
-	for _, service := range []call.Service{Search(files), Walk(files)} {
+	for _, service := range []call.Service{Search(files, Surroundings{}), Walk(files, Surroundings{})} {
 		if _, _, err := service(ctx, request, nil); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
@@ -149,7 +149,7 @@ func BenchmarkSearch(b *testing.B) {
 			var peer time.Duration
 			for b.Loop() {
 				grant := rights.Grant{Read: Rules("**"), Deny: Rules("**/.env", "**/.env.*", "**/*.pem", "**/*.key", "**/id_rsa*", "**/.ssh", "**/.aws")}
-				_, err := ask(Search(Start(b, dir, grant).FS), request)
+				_, err := ask(Search(Start(b, dir, grant).FS, Surroundings{}), request)
 				Must(b, err)
 				b.StopTimer()
 				start := time.Now()

@@ -21,11 +21,11 @@ type entry struct {
 }
 
 // Walk returns the service that lists what lies under a path.
-func Walk(files *vfs.FS) call.Service {
+func Walk(files *vfs.FS, around Surroundings) call.Service {
 	return func(ctx context.Context, header, _ []byte) ([]byte, []byte, error) {
 		request, err := decode[walkRequest](header)
 		if err == nil {
-			err = request.check()
+			err = request.check(around)
 		}
 		if err != nil {
 			return nil, nil, err

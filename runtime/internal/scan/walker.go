@@ -42,7 +42,7 @@ type walker struct {
 func (w *walker) run(ctx context.Context) error {
 	tree, err := w.files.OpenTree(w.Path)
 	if errors.Is(err, vfs.ErrFile) {
-		if !w.selects(path.Base(w.Path)) {
+		if !w.selects(w.Path, path.Base(w.Path)) {
 			return nil
 		}
 		return w.visit(found{path: w.Path})
@@ -50,7 +50,7 @@ func (w *walker) run(ctx context.Context) error {
 		return explain(w.Path, err)
 	}
 	defer tree.Close()
-	ignored, err := w.ignoredAbove()
+	ignored, err := w.ignoredAbove(ctx)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (w *walker) folder(ctx context.Context, tree *vfs.Tree, dir string, depth i
 		} else if skip {
 			continue
 		}
-		if w.selects(name[top:]) {
+		if w.selects(name, name[top:]) {
 			if err := w.visit(found{name, tree, e}); err != nil {
 				return err
 			}
@@ -110,8 +110,8 @@ func prefixOf(dir string) string {
 }
 
 // ignoredAbove loads the rules that come from outside the folder to be walked,
-// as far as the grant lets them be read.
-func (w *walker) ignoredAbove() (ignored *ignores, err error) {
+// and of those in the workspace, as many as the grant lets be read.
+func (w *walker) ignoredAbove(ctx context.Context) (ignored *ignores, err error) {
 	if w.All || strings.HasPrefix(strings.TrimPrefix(w.Path, "/"), ".cordon/") {
 		return nil, nil
 	}
@@ -122,6 +122,9 @@ func (w *walker) ignoredAbove() (ignored *ignores, err error) {
 	}
 	start := prefixOf(w.Path)
 	end := len(start) - len(strings.TrimPrefix(start, "/"))
+	if w.above != nil {
+		ignored = outerIgnores(ctx, w.above(), start[:end])
+	}
 	load(start[:end], ".git/info/exclude")
 	for ; end < len(start); end += strings.IndexByte(start[end:], '/') + 1 {
 		load(start[:end], ignoreFile)
