@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"cordon/internal/base/fault"
 	"cordon/internal/model"
 	"cordon/internal/skill/toolname"
 )
@@ -85,7 +86,7 @@ func (r *run) runCall(ctx context.Context, call model.Call, limit int) model.Mes
 	case err != nil:
 		// An error can quote what the skill wrote, so it is data too.
 		detail := strings.TrimSpace(err.Error() + "\n" + output)
-		return failure("the call failed.\n" + Untrusted(tool.Name, cut(detail, limit)))
+		return failure("the call failed." + nextStep(err) + "\n" + Untrusted(tool.Name, cut(detail, limit)))
 	case output == "":
 		return model.Message{Text: "Done, with no output."}
 	case picture != nil:
@@ -97,3 +98,11 @@ func (r *run) runCall(ctx context.Context, call model.Call, limit int) model.Mes
 }
 
 func failure(why string) model.Message { return model.Message{Text: "Error: " + why, Failed: true} }
+
+// nextStep stands outside the untrusted text, since a model is told to obey nothing inside it.
+func nextStep(err error) string {
+	if fault.Of(err) == fault.Denied {
+		return ""
+	}
+	return " Read why, then call again with other arguments, or use another tool."
+}

@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"cordon/internal/agent"
 	"cordon/internal/agent/conversation"
+	"cordon/internal/base/fault"
 	"cordon/internal/model"
 )
 
@@ -115,6 +117,17 @@ func TestServerThatCountsTooFewTokensIsNamed(t *testing.T) {
 			t.Errorf("%d tokens: got %q, %v", counted, notices, err)
 		}
 	}
+}
+
+func TestOnlyAFailureThatIsNoDenialInvitesAnotherTry(t *testing.T) {
+	onBoth(t, func(t *testing.T, f *fixture) {
+		for name, kind := range map[string]fault.Kind{"broken": fault.Other, "denied": fault.Denied} {
+			f.Tools = append(f.Tools, tool(name, func(context.Context, string) (string, error) { return "", fault.Errorf(kind, "no") }))
+		}
+		f.play("go", calling("broken", "denied"))
+		wantIn(t, f.results()[0].Text, "another tool")
+		wantNotIn(t, f.results()[1].Text, "another tool")
+	})
 }
 
 func TestFixedToolsNeverChange(t *testing.T) {

@@ -71,10 +71,14 @@ func (b *toolbox) want(names ...string) {
 
 func (b *toolbox) readOnly(name string) bool { return b.byName[name].ReadOnly }
 
+func (b *toolbox) allFit(budget int) bool {
+	return len(b.all) <= maxOffered && toolBytes(b.all...) <= budget
+}
+
 // offer returns every tool if they are few and fit in budget bytes. Otherwise it returns the most
 // wanted ones that fit, and the tool that finds more. The order is fixed, for the server's cache.
 func (b *toolbox) offer(budget int) []model.Tool {
-	if len(b.all) <= maxOffered && toolBytes(b.all...) <= budget {
+	if b.allFit(budget) {
 		return b.all
 	}
 	if b.fixed {

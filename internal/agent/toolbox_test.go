@@ -48,8 +48,9 @@ func TestNameCollisions(t *testing.T) {
 
 func TestThirtyToolsAreAllOffered(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
-		f.Tools = numbered(30)
+		f.Tools, f.Candidates = numbered(30), []string{"skill.9"}
 		f.play("go")
+		wantNotIn(t, f.lastRequest(), "may fit")
 		if got := f.offered(0); len(got) != 30 || slices.Contains(got, "find_tools") {
 			t.Errorf("offered %v", got)
 		}

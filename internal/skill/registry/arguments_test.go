@@ -158,6 +158,13 @@ func TestBindJSONAgreesWithTheSchema(t *testing.T) {
 	})
 }
 
+func TestSchemaKeepsTheOrderOfParams(t *testing.T) {
+	schema := string(sample("").Schema())
+	if strings.Index(schema, `"text":`) > strings.Index(schema, `"path":`) {
+		t.Error(schema)
+	}
+}
+
 func TestBindJSONTakesWhatHasOneMeaning(t *testing.T) {
 	skill := sample("")
 	bind := func(fields string) (Arguments, error) {

@@ -3,6 +3,8 @@ package registry
 import (
 	"encoding/json"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"cordon/config"
 )
 
@@ -14,16 +16,6 @@ var wordParams = []config.Param{
 
 var schemaTypes = map[string]string{"string": "string", "path": "string", "int": "integer", "bool": "boolean", "list": "array"}
 
-type schema struct {
-	Type        string            `json:"type"`
-	Description string            `json:"description,omitempty"`
-	Enum        []string          `json:"enum,omitempty"`
-	Default     json.RawMessage   `json:"default,omitempty"`
-	Items       *schema           `json:"items,omitempty"`
-	Properties  map[string]schema `json:"properties,omitempty"`
-	Required    []string          `json:"required,omitempty"`
-}
-
 func (s *Skill) toolParams() []config.Param {
 	if params := s.Params(); len(params) > 0 {
 		return params
@@ -31,15 +23,22 @@ func (s *Skill) toolParams() []config.Param {
 	return wordParams
 }
 
-// Schema is the JSON Schema of what BindJSON takes.
+// Schema is the JSON Schema of what BindJSON takes. It keeps the params' order, in which a server
+// that constrains a model makes it write them: sorted, "new" could never follow "old".
 func (s *Skill) Schema() json.RawMessage {
-	object := schema{Type: "object", Properties: map[string]schema{}}
+	object := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, p := range s.toolParams() {
-		property := schema{Type: schemaTypes[p.Type], Description: p.Description, Enum: p.Choices, Default: p.Default}
+		property := &jsonschema.Schema{Type: schemaTypes[p.Type], Description: p.Description, Default: p.Default}
+		value := property
 		if p.Type == "list" {
-			property.Enum, property.Items = nil, &schema{Type: "string", Enum: p.Choices}
+			value = &jsonschema.Schema{Type: "string"}
+			property.Items = value
+		}
+		for _, choice := range p.Choices {
+			value.Enum = append(value.Enum, choice)
 		}
 		object.Properties[p.Name] = property
+		object.PropertyOrder = append(object.PropertyOrder, p.Name)
 		if p.Required {
 			object.Required = append(object.Required, p.Name)
 		}

@@ -3,7 +3,7 @@ domain = "information"
 
 param "filter" {
   type        = "string"
-  description = "jq filter, such as .items[].name; CSV is an array of objects"
+  description = "jq filter, such as .name or .[] | select(.id == \"a\"); CSV is an array of objects"
 }
 
 param "path" {

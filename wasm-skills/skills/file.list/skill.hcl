@@ -3,7 +3,7 @@ domain = "files"
 
 param "path" {
   type        = "path"
-  description = "Folder to list, or a glob"
+  description = "Folder to list, such as src, or a glob, such as **/*.go"
   default     = "."
 }
 

@@ -3,7 +3,7 @@ domain = "files"
 
 param "pattern" {
   type        = "string"
-  description = "Regular expression (RE2) to find"
+  description = "Word or regular expression (RE2) to find"
 }
 
 param "path" {
