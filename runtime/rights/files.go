@@ -94,7 +94,7 @@ func (r *Rights) decidePath(kind Kind, name string, test func(glob, []string) bo
 	}
 	rules := r.paths()
 	a, p := rules.access(kind), locate(rules.workspace, name)
-	packaged := r.isPackaged(kind, p)
+	packaged := r.isPackaged(kind, p) || r.git.checksOut(kind, p)
 	d = rules.checkDenies(d, p, packaged || a.literal.find(p, test) != nil, packaged)
 	if !d.Allowed {
 		return d

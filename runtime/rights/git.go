@@ -50,20 +50,27 @@ func mayBeInnerGitFolder(names []string) bool {
 type gitRights struct {
 	// own holds the git folders that need no grant, as lists of names.
 	own [][]string
+	// checkouts holds absolute paths, without their first slash.
+	checkouts map[string]bool
 }
 
 // GitFiles returns Files with the right to change git's data, or Files itself
 // if the command lacks that right. own holds the absolute paths of the git
 // folders, and the .git file, of the workspace's repository: they need no grant.
 // Any other repository must lie where the command may write.
+// checkouts holds the files that git is known to have written from its history,
+// which no default keeps from being written.
 //
 // Only a caller that judges the content of what is written may use the result.
-func (c *Command) GitFiles(own []string) *Rights {
+func (c *Command) GitFiles(own []string, checkouts ...string) *Rights {
 	if !c.Git {
 		return c.Files
 	}
 	files := c.files()
-	files.git = &gitRights{}
+	files.git = &gitRights{checkouts: map[string]bool{}}
+	for _, name := range checkouts {
+		files.git.checkouts[strings.Join(locate(c.Files.paths().workspace, name).absolute, "/")] = true
+	}
 	for _, folder := range own {
 		p := locate(c.Files.paths().workspace, folder)
 		isWorkspaces := p.inside && slices.Equal(p.relative, []string{gitName}) // which c.Git has decided
@@ -86,6 +93,10 @@ func (g *gitRights) decide(d Decision, p place, origin string) (_ Decision, sett
 	}
 	_, own := g.withinOwn(p)
 	return d.allow("git = true", origin), own
+}
+
+func (g *gitRights) checksOut(kind Kind, p place) bool {
+	return g != nil && kind == Write && len(g.checkouts) > 0 && g.checkouts[strings.Join(p.absolute, "/")]
 }
 
 // protectedNames returns the names that are protected in every folder.

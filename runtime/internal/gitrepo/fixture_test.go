@@ -126,9 +126,10 @@ func (f *fixture) run(script string) outcome {
 	check(f, os.Rename(f.root, aside+"/upper"))
 	check(f, os.Rename(aside+"/host", f.root))
 
-	changes, refusals := o.view.Judge(f.differences(o.view, before, after, aside+"/upper"))
-	for _, c := range changes {
-		if d := o.view.Files.Write(c.Path); d.Allowed {
+	verdict := o.view.Judge(f.differences(o.view, before, after, aside+"/upper"))
+	refusals := verdict.Refusals
+	for _, c := range verdict.Kept {
+		if d := verdict.Files.Write(c.Path); d.Allowed {
 			o.kept = append(o.kept, c)
 		} else {
 			refusals = append(refusals, d)

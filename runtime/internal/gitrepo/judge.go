@@ -28,17 +28,25 @@ type judgement struct {
 	// kept holds the changes that still stand, by absolute path.
 	kept     map[string]vfs.Change
 	refusals []rights.Decision
+	// fetched holds the git folders into which the command has fetched.
+	fetched map[string]bool
 	// fatal is set by a refusal without which the rest would not make sense.
 	fatal bool
 }
 
-// Judge returns those of a command's changes that git's safety allows, with the
-// content that is to land, and a refusal for what does not. What only git's
-// housekeeping wrote is left out in silence. Changes that have nothing to do
-// with git pass, and are still to be judged by Files.
-func (v *View) Judge(changes []vfs.Change) ([]vfs.Change, []rights.Decision) {
+// Verdict is what git's safety leaves of a command's changes.
+type Verdict struct {
+	// Kept holds the content that is to land. What only git's housekeeping wrote is left out in silence.
+	Kept     []vfs.Change
+	Refusals []rights.Decision
+	// Files are the rights by which Kept is still to be judged.
+	Files *rights.Rights
+}
+
+// Judge takes all of a command's changes, folders before their entries.
+func (v *View) Judge(changes []vfs.Change) Verdict {
 	if len(changes) == 0 {
-		return nil, nil
+		return Verdict{Files: v.Files}
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -71,9 +79,9 @@ func (v *View) Judge(changes []vfs.Change) ([]vfs.Change, []rights.Decision) {
 		j.guardMasked(gitDir, touched)
 	}
 	if j.fatal {
-		return nil, j.refusals
+		return Verdict{nil, j.refusals, v.Files}
 	}
-	return j.result(changes), j.refusals
+	return Verdict{j.result(changes), j.refusals, v.command.GitFiles(v.ownPlaces, j.checkouts()...)}
 }
 
 // result leaves out, besides, what cannot land without a change that was dropped:
@@ -153,7 +161,7 @@ func (j *judgement) judgeOutside(name string, obeyed []string) {
 		delete(j.kept, name)
 	case isObeyed:
 		j.refuse(name, "git takes hooks or settings from there")
-	case j.mayWrite:
+	case j.command.Git:
 		j.judgePointer(name)
 	}
 }
@@ -166,7 +174,7 @@ func (j *judgement) judgeFolder(gitDir string, changed []string) {
 		return
 	}
 	changed = j.dropHousekeeping(gitDir, changed)
-	if len(changed) > 0 && (!j.mayWrite || !j.Files.Write(gitDir+"/HEAD").Allowed) {
+	if len(changed) > 0 && (!j.command.Git || !j.Files.Write(gitDir+"/HEAD").Allowed) {
 		j.refuseFolder(gitDir, changed)
 		return
 	}

@@ -20,7 +20,10 @@ type maskGuard struct {
 	*judgement
 	repository
 	old, now *store
-	tracked  index
+	// tracked is the index that the command was given, and staged the one that it left.
+	tracked, staged index
+	// arrived holds what is staged under new names.
+	arrived map[version]bool
 }
 
 // guardMasked checks the repository of a git folder that was changed.
@@ -40,6 +43,7 @@ func (j *judgement) guardMasked(gitDir string, touched map[string][]string) {
 		}
 		return
 	}
+	g.staged, _ = j.after.index(gitDir, j.after.hash(r.common))
 	refs := j.after.refs(r.common)
 	head := refs.commit(j.after.line(gitDir + "/HEAD"))
 	if lands("index") {
@@ -61,6 +65,8 @@ func (g *maskGuard) isGenuine(rest string, now version, commits []string) bool {
 	switch {
 	case len(was) == 0 && now == version{}:
 		return true
+	case len(was) > 0 && now == version{} && g.wasMoved(rest, was[0].version):
+		return true
 	case len(was) > 0 && now.id != "" && now.id != blobID(nil, g.after.hash(g.repository.common)) && g.old.has(now.id):
 		return true
 	}
@@ -68,13 +74,24 @@ func (g *maskGuard) isGenuine(rest string, now version, commits []string) bool {
 		slices.ContainsFunc(commits, func(id string) bool { return id != "" && g.now.lookup(id, rest) == now })
 }
 
+// wasMoved reports whether a file that the command was shown is now tracked by another name.
+func (g *maskGuard) wasMoved(rest string, was version) bool {
+	if g.arrived == nil {
+		g.arrived = map[version]bool{}
+		for _, e := range g.staged.entries {
+			g.arrived[e.version] = g.arrived[e.version] || len(g.tracked.at(e.path)) == 0
+		}
+	}
+	_, shown := g.standIns[resolve(g.top, rest)]
+	return shown && g.arrived[was]
+}
+
 func (g *maskGuard) checkIndex(head string) {
-	x, _ := g.after.index(g.gitDir, g.after.hash(g.repository.common))
-	for _, rest := range g.tracked.differences(x) {
+	for _, rest := range g.tracked.differences(g.staged) {
 		if g.fatal || !g.hidden(rest) {
 			continue
 		}
-		was, is := g.tracked.at(rest), x.at(rest)
+		was, is := g.tracked.at(rest), g.staged.at(rest)
 		var now version
 		if len(is) > 0 {
 			now = is[0].version

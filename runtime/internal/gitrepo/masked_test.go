@@ -47,6 +47,24 @@ func TestFetchedCommitsMayChangeMaskedFiles(t *testing.T) {
 	f.contains(f.succeed("git fetch -q up; git branch theirs up/main").summary, "remote branch up/main gains")
 }
 
+func TestDeniedNamesAreCheckedOutOfHistory(t *testing.T) {
+	f := newFixture(t, `git branch bare; mkdir d; echo 1 > d/.env; echo 1 > AGENTS.md; git add .; git commit -qm one
+		git branch one; echo 2 > d/.env; echo 2 > AGENTS.md; git commit -qam two`)
+	for _, script := range []string{
+		"git switch -q one", "git switch -q bare", "git switch -q main", "git clone -q . copy", "rm -rf copy", "git mv d e; git commit -qm moved",
+	} {
+		f.succeed(script)
+		f.equal(f.host("git status -s | grep -v copy || true; test ! -e copy || git -C copy status -s"), "")
+	}
+	f.contains(f.run("echo 3 > .env.new; echo 3 > AGENTS.md; git add .").refusals, ".env.new", "AGENTS.md")
+
+	f.host("git reset -q --hard; echo hush > e/.env")
+	f.contains(f.run("git show HEAD:e/.env > e/.env").refusals, "e/.env")
+	f.host("grep hush e/.env; git reset -q --hard")
+	f.rights = denying("d/.env")
+	f.contains(f.run("git checkout one -- d").refusals, "d/.env")
+}
+
 func TestSubfolder(t *testing.T) {
 	f := newFixture(t, "mkdir sub; echo s > sub/s; echo '*.log' > .gitignore; git add .; git commit -qm sub; "+twoBranches+"echo dirty > a.txt")
 	f.workspace += "/sub"

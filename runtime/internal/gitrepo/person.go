@@ -151,7 +151,7 @@ var escapeIgnored = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\
 func (v *View) Env() []string {
 	env := []string{"GIT_OPTIONAL_LOCKS=0"} // or status would write the index
 	for _, name := range []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "EMAIL"} {
-		if value := v.getenv(name); value != "" && v.mayWrite && v.Files.Env(name).Cause != rights.Secret {
+		if value := v.getenv(name); value != "" && v.command.Git && v.Files.Env(name).Cause != rights.Secret {
 			env = append(env, name+"="+value)
 		}
 	}

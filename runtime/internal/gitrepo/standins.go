@@ -175,17 +175,22 @@ func (v *View) showTracked(name string, e entry, hash crypto.Hash) bool {
 	if err != nil {
 		return false
 	}
-	if blobID(data, hash) != e.id && blobID(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), hash) != e.id {
+	if !e.holds(data, hash) {
 		if e.flags&skipWorktree == 0 {
 			v.unseen = append(v.unseen, v.name(name))
 		}
 		return false
 	}
-	if _, withheld := v.Files.Withheld(name); withheld || !v.mayWrite {
+	if _, withheld := v.Files.Withheld(name); withheld || !v.command.Git {
 		return false
 	}
 	v.standIns[name] = data
 	return true
+}
+
+// holds reports whether data is what git has, whichever line ends it checked out.
+func (e entry) holds(data []byte, hash crypto.Hash) bool {
+	return blobID(data, hash) == e.id || blobID(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), hash) == e.id
 }
 
 func blobID(data []byte, hash crypto.Hash) string {
@@ -205,7 +210,7 @@ const (
 func (v *View) LargePacks() (packs []string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.own.top == "" || !v.mayWrite {
+	if v.own.top == "" || !v.command.Git {
 		return nil
 	}
 	dir := v.own.common + "/objects/pack"

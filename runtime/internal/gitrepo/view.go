@@ -27,7 +27,7 @@ type Options struct {
 
 // View is git as one command finds it.
 type View struct {
-	// Files takes the place of a staged command's own rights. Commit only what Judge returns.
+	// Files takes the place of a staged command's own rights while it runs.
 	Files *rights.Rights
 	// Outside holds what the command must read of its repository outside the workspace.
 	Outside []string
@@ -35,9 +35,10 @@ type View struct {
 	workspace string
 	env       []string
 	draft     func() (string, []string)
-	mayWrite  bool
-	// own is the workspace's repository, or zero.
-	own repository
+	command   *rights.Command
+	// own is the workspace's repository, or zero, and ownPlaces what of it needs no grant.
+	own       repository
+	ownPlaces []string
 
 	// mu guards the rest, as a job's view is renewed while it runs.
 	mu    sync.Mutex
@@ -51,7 +52,7 @@ type View struct {
 
 // Open finds the workspace's repository.
 func Open(o Options) *View {
-	v := &View{workspace: filepath.ToSlash(o.Command.Files.Workspace), env: o.Env, draft: o.Draft, mayWrite: o.Command.Git}
+	v := &View{workspace: filepath.ToSlash(o.Command.Files.Workspace), env: o.Env, draft: o.Draft, command: o.Command}
 	v.start = v.currentTree()
 	r, found := v.start.find(v.workspace, v.getenv("HOME"))
 	if !found {
@@ -59,12 +60,12 @@ func Open(o Options) *View {
 		return v
 	}
 	v.own = r
-	own := []string{r.common}
+	v.ownPlaces = []string{r.common}
 	if r.top == v.workspace {
-		own = append(own, r.top+"/.git")
+		v.ownPlaces = append(v.ownPlaces, r.top+"/.git")
 	}
-	v.Files = o.Command.GitFiles(own)
-	if v.mayWrite && v.Files.Covers(rights.Read, r.common) {
+	v.Files = o.Command.GitFiles(v.ownPlaces)
+	if v.command.Git && v.Files.Covers(rights.Read, r.common) {
 		v.Outside = slices.DeleteFunc([]string{r.common, r.top + "/.git"}, func(name string) bool { return isWithin(v.workspace, name) })
 	}
 	return v
