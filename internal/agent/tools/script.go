@@ -10,6 +10,7 @@ import (
 	"cordon/internal/agent"
 	"cordon/internal/catalog"
 	"cordon/internal/skill/registry"
+	"cordon/runtime/rights"
 )
 
 const (
@@ -66,4 +67,12 @@ func (s Set) runScript(ctx context.Context, runner *registry.Skill, object json.
 	object, _ = json.Marshal(call) // it holds only strings
 	s.Caller.Bounded = skill
 	return s.call(ctx, runner, object)
+}
+
+// Grant returns the most that a call of tool can be granted.
+func (s Set) Grant(tool agent.Tool) rights.Grant {
+	if tool.Name == scriptTool && s.Catalog.Skills.Get(scriptTool) == nil {
+		return s.Catalog.Config.Skill(catalog.CommandSkill).Grant
+	}
+	return s.Catalog.Config.Skill(tool.Name).Grant
 }

@@ -56,7 +56,11 @@ func (s *Set) WithoutBoundedFiles(r *rights.Rights) *rights.Rights {
 			dirs = append(dirs, skill.Dir)
 		}
 	}
-	return r.Denying(literalRules("a bounded skill's folder", dirs...))
+	rules := literalRules("a bounded skill's folder", dirs...)
+	for i := range rules {
+		rules[i].Liftable = true // as a default deny, which is no reason to ask before git reads its history
+	}
+	return r.Denying(rules)
 }
 
 // OwnFolder returns the folder of a bounded skill for its commands to read, unless a deny or a

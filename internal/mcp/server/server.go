@@ -59,7 +59,7 @@ func Serve(ctx context.Context, o Options) error {
 	}}
 	set.ListBytes = maxListBytes
 	for _, tool := range set.Tools() {
-		server.AddTool(describeTool(tool, o.Catalog.Config.Skill(tool.Name).Grant), calls.handler(tool))
+		server.AddTool(describeTool(tool, set.Grant(tool)), calls.handler(tool))
 	}
 	addPrompts(server, o)
 	return server.Run(ctx, &mcp.StdioTransport{})
