@@ -9,12 +9,12 @@ import (
 // does not. Its Deny likewise holds what only g denies. A rule that is too
 // intricate to compare is returned.
 func (g Grant) Beyond(old Grant) Grant {
-	oldEnv := envSet(old.Env...)
+	oldEnv, steps := envSet(old.Env...), newBudget()
 	return Grant{
 		Read:  pathsBeyond(g.Read, old.Read, old.Write),
 		Write: pathsBeyond(g.Write, old.Write),
 		Deny:  pathsBeyond(g.Deny, old.Deny),
-		Env:   keep(g.Env, func(pattern string) bool { return exists(oldEnv, everyVariable(), envSet(pattern)) }),
+		Env:   keep(g.Env, func(pattern string) bool { return steps.exists(oldEnv, everyVariable(), envSet(pattern)) }),
 		HTTP:  httpBeyond(g.HTTP, old.HTTP),
 		Exec:  execBeyond(g.Exec, old),
 	}
@@ -54,13 +54,13 @@ func anchoredSets(rules []PathRule) map[string]patternSet {
 
 func pathsBeyond(rules []PathRule, old ...[]PathRule) []PathRule {
 	oldRules := slices.Concat(old...)
-	oldSets := anchoredSets(oldRules)
+	oldSets, steps := anchoredSets(oldRules), newBudget()
 	return keep(rules, func(rule PathRule) bool {
 		if slices.ContainsFunc(oldRules, func(o PathRule) bool { return o.Pattern == rule.Pattern }) {
 			return false
 		}
 		for anchor, set := range anchoredSets([]PathRule{rule}) {
-			if exists(oldSets[anchor], everyPath(), set) {
+			if steps.exists(oldSets[anchor], everyPath(), set) {
 				return true
 			}
 		}
@@ -70,12 +70,12 @@ func pathsBeyond(rules []PathRule, old ...[]PathRule) []PathRule {
 
 // httpBeyond leaves each rule only the methods that are new.
 func httpBeyond(rules, old []HTTPRule) (more []HTTPRule) {
-	oldSet := httpSet(old...)
+	oldSet, steps := httpSet(old...), newBudget()
 	for _, rule := range rules {
 		address, private := rule.privateAddress()
 		rule.Methods = keep(rule.methods(), func(method string) bool {
 			set := httpSet(HTTPRule{Pattern: rule.Pattern, Methods: []string{method}})
-			return exists(oldSet, everyRequest(), set) || private && exists(namingSet(old, address), everyRequest(), set)
+			return steps.exists(oldSet, everyRequest(), set) || private && exists(namingSet(old, address), everyRequest(), set)
 		})
 		if len(rule.Methods) > 0 {
 			more = append(more, rule)
@@ -87,12 +87,12 @@ func httpBeyond(rules, old []HTTPRule) (more []HTTPRule) {
 // execBeyond compares each rule, for the commands that it is the first to match,
 // with the old rules that were.
 func execBeyond(rules []ExecRule, old Grant) (more []ExecRule) {
-	oldSets := execSets(old.Exec)
+	oldSets, steps := execSets(old.Exec), newBudget()
 	var earlier patternSet
 	for _, rule := range rules {
 		all := []patternSet{everyCommand(), execSet(rule)}
-		isMore := exists(slices.Concat(earlier, slices.Concat(oldSets...)), all...)
-		firstMatches(oldSets, earlier, all, func(i int, _ patternSet, _ []patternSet) {
+		isMore := steps.exists(slices.Concat(earlier, slices.Concat(oldSets...)), all...)
+		steps.firstMatches(oldSets, earlier, all, func(i int, _ patternSet, _ []patternSet) {
 			isMore = isMore || rule.givesMore(old.Exec[i], old)
 		})
 		if isMore {

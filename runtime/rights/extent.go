@@ -25,6 +25,7 @@ func (r *Rights) Commands() []*Command {
 	for i, layer := range layers {
 		sets[i] = execSets(layer)
 	}
+	steps := newBudget()
 	var commands []*Command
 	var choose func(chosen []*ExecRule, none patternSet, all []patternSet)
 	choose = func(chosen []*ExecRule, none patternSet, all []patternSet) {
@@ -33,7 +34,7 @@ func (r *Rights) Commands() []*Command {
 			commands = append(commands, r.command(chosen[0].Pattern, r.asExecRules(chosen)))
 			return
 		}
-		firstMatches(sets[n], none, all, func(i int, none patternSet, all []patternSet) {
+		steps.firstMatches(sets[n], none, all, func(i int, none patternSet, all []patternSet) {
 			choose(append(slices.Clip(chosen), &layers[n][i]), none, all)
 		})
 	}

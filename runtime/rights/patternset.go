@@ -101,10 +101,21 @@ func escapeRune(c rune) string {
 // maxSearchSteps bounds one search. Patterns can be written to need far more.
 const maxSearchSteps = 1_000_000
 
+// budget is the steps that are left to many searches together.
+type budget int
+
+func newBudget() *budget { return new(budget(20 * maxSearchSteps)) }
+
 // exists reports whether some text lies in each set of all, and not in none.
 // It is true when in doubt, so use it only where true is the careful answer.
-func exists(none patternSet, all ...patternSet) bool {
+func exists(none patternSet, all ...patternSet) bool { return newBudget().exists(none, all...) }
+
+func (b *budget) exists(none patternSet, all ...patternSet) bool {
+	if *b <= 0 {
+		return true
+	}
 	s := search{sets: len(all)}
+	defer func() { *b -= budget(s.steps) }()
 	for i, set := range append(slices.Clip(all), none) {
 		for _, a := range set {
 			if a.program == nil {

@@ -110,13 +110,13 @@ func envSet(patterns ...string) (set patternSet) {
 
 // firstMatches calls visit for each of sets that is the first to hold some text
 // which lies in all and not in none. visit gets these two, narrowed to such texts.
-func firstMatches(sets []patternSet, none patternSet, all []patternSet, visit func(i int, none patternSet, all []patternSet)) {
+func (b *budget) firstMatches(sets []patternSet, none patternSet, all []patternSet, visit func(i int, none patternSet, all []patternSet)) {
 	for i, set := range sets {
 		narrowed := append(slices.Clip(all), set)
-		if !exists(nil, narrowed...) { // most rules have nothing in common, which is quick to see
+		if !b.exists(nil, narrowed...) { // most rules have nothing in common, which is quick to see
 			continue
 		}
-		if exists(none, narrowed...) {
+		if b.exists(none, narrowed...) {
 			visit(i, none, narrowed)
 		}
 		none = slices.Concat(none, set)

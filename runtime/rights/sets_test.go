@@ -188,3 +188,17 @@ func TestInEffectSaysWhatIsAllowedOnlyInPart(t *testing.T) {
 		t.Errorf("runs %v, and in part %v", whole.Exec, part.Exec)
 	}
 }
+
+func BenchmarkBeyond(b *testing.B) {
+	for name, pattern := range map[string]string{"plain": "tool%d run **", "intricate": "** a%d" + strings.Repeat(" *", 40)} {
+		var g Grant
+		for i := range 200 {
+			g.Exec = append(g.Exec, ExecRule{Pattern: fmt.Sprintf(pattern, i)})
+		}
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				b.ReportMetric(float64(len(g.Beyond(g).Exec)), "rules-in-doubt")
+			}
+		})
+	}
+}

@@ -76,3 +76,24 @@ func TestNoRemedyWhereNoGrantHelps(t *testing.T) {
 		}
 	}
 }
+
+func TestARemedyForACommandGoesInItsExecBlock(t *testing.T) {
+	opts := options(t)
+	command := func(c *config.Config) *rights.Command {
+		_, command := c.Rights("proc.jobs", nil).Exec([]string{"make"})
+		return command
+	}
+	defaults := load(t, opts)
+	for _, ask := range []func(*rights.Command) rights.Decision{
+		func(c *rights.Command) rights.Decision { return c.Files.Read(".env") },
+		func(c *rights.Command) rights.Decision { return c.Files.Write("/outside/a") },
+		func(c *rights.Command) rights.Decision { return c.DecideListen(3000) },
+		func(c *rights.Command) rights.Decision { d, _ := c.HTTP("PUT", "http://127.0.0.1:81/a"); return d },
+	} {
+		denied := ask(command(defaults))
+		remedy := RemedyFor(defaults.Skill("proc.jobs"), denied)
+		if after := command(loadText(t, opts, remedy)); denied.Allowed || !ask(after).Allowed || !after.Git {
+			t.Errorf("%v\n%s", denied, remedy)
+		}
+	}
+}

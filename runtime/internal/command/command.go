@@ -197,14 +197,10 @@ func canWrite(files *rights.Rights) bool {
 // hostPath returns the host's path for a path as a guest sees it.
 func (o Options) hostPath(guest string) string {
 	guest = path.Clean("/" + guest)
-	outside, ok := strings.CutPrefix(guest, "/.cordon/mnt/")
-	if !ok {
-		return filepath.Join(o.Rights.Workspace, filepath.FromSlash(guest))
+	if outside, ok := hostpath.Mounted(guest); ok {
+		return filepath.FromSlash(outside)
 	}
-	if !filepath.IsAbs(outside) { // it is with a drive letter
-		outside = "/" + outside
-	}
-	return filepath.FromSlash(outside)
+	return filepath.Join(o.Rights.Workspace, filepath.FromSlash(guest))
 }
 
 // rightsName returns a host path in the form that package rights takes.
