@@ -20,7 +20,7 @@ import (
 )
 
 func TestRunsWithoutAShell(t *testing.T) {
-	bothWays(t, func(t *testing.T, f *fixture) {
+	allWays(t, func(t *testing.T, f *fixture) {
 		if got := f.run(request{Argv: []string{"echo", "$HOME; *", "`id`"}}); got.output != "$HOME; * `id`\n" {
 			t.Errorf("got %q", got.output)
 		}
@@ -56,13 +56,13 @@ func TestRightsDecideBeforeAnyoneIsAsked(t *testing.T) {
 }
 
 func TestQuestionAndRefusal(t *testing.T) {
-	bothWays(t, func(t *testing.T, f *fixture) {
+	allWays(t, func(t *testing.T, f *fixture) {
 		f.log.Answer = func(call.Question) error { return &call.DeniedError{Decision: rights.Decision{Cause: "refused"}} }
 		before := f.snapshot()
 		f.denied(request{Argv: []string{"touch", "made"}}, "refused")
 		q, unconfined := f.log.Questions()[0], f.findBwrap != nil
 		if q.Kind != rights.Exec || !slices.Equal(q.Argv, []string{"touch", "made"}) || q.Dir != "." || !q.Writes ||
-			q.Network != unconfined || q.Unconfined != unconfined || !q.Reads.Read("readme").Allowed || q.Reads.Read(".env").Allowed {
+			q.Network != unconfined || q.Unconfined != unconfined || q.Staged != (f.Stage != nil) || !q.Reads.Read("readme").Allowed || q.Reads.Read(".env").Allowed {
 			t.Errorf("question = %+v", q)
 		}
 		if !maps.Equal(before, f.snapshot()) {
@@ -78,7 +78,7 @@ func TestCeilingForbidsUnconfined(t *testing.T) {
 }
 
 func TestFolderToRunIn(t *testing.T) {
-	bothWays(t, func(t *testing.T, f *fixture) {
+	allWays(t, func(t *testing.T, f *fixture) {
 		f.write("sub/x", "", "secrets/x", "", "../shared/x", "")
 		f.check(os.Symlink("../outside", f.workspace+"/out"))
 		f.rule.Read = paths(f.root + "/shared/**")
@@ -97,7 +97,7 @@ func TestFolderToRunIn(t *testing.T) {
 }
 
 func TestAGrantedProgramCannotBeImpersonated(t *testing.T) {
-	bothWays(t, func(t *testing.T, f *fixture) {
+	allWays(t, func(t *testing.T, f *fixture) {
 		f.write("build.sh", "#!/bin/sh\necho real", "sub/build.sh", "#!/bin/sh\necho planted", "echo", "#!/bin/sh\nprintf planted")
 		f.rule.Pattern = "./build.sh"
 		f.Rights.Grant.Exec = append(f.Rights.Grant.Exec, rights.ExecRule{Pattern: "echo real", Read: paths("**")})
@@ -112,7 +112,7 @@ func TestAGrantedProgramCannotBeImpersonated(t *testing.T) {
 }
 
 func TestEnvironmentIsClean(t *testing.T) {
-	bothWays(t, func(t *testing.T, f *fixture) {
+	allWays(t, func(t *testing.T, f *fixture) {
 		t.Setenv("AMBIENT", "PRIVATE")
 		f.Env = append(f.Env, "OTHER=PRIVATE", "MY_KEY=PRIVATE", "LOGNAME=PRIVATE", "MY_FLAG=on", "TZ=UTC")
 		f.Rights.Grant.Env, f.Rights.HiddenEnv = []string{"MY_*"}, []string{"MY_KEY", "LOGNAME"}
@@ -176,7 +176,7 @@ func (f *fixture) holdsOnly(names ...string) {
 // host returns this test binary as a Cordon that runs one script.
 func (f *fixture) host(script string) *exec.Cmd {
 	cmd := exec.Command(os.Args[0], "-test.run=^$")
-	cmd.Env = append(os.Environ(), "HOST_ROOT="+f.root, "HOST_SCRIPT="+script)
+	cmd.Env = append(os.Environ(), "HOST_ROOT="+f.root, "HOST_STATE="+f.stateDir, "HOST_SCRIPT="+script)
 	if f.findBwrap != nil {
 		cmd.Env = append(cmd.Env, "PATH=")
 	}
@@ -185,7 +185,12 @@ func (f *fixture) host(script string) *exec.Cmd {
 
 func TestMain(m *testing.M) {
 	if root := os.Getenv("HOST_ROOT"); root != "" {
-		if _, err := fixtureAt(nil, root).exec(context.Background(), shell(os.Getenv("HOST_SCRIPT")), ""); err != nil {
+		f := fixtureAt(nil, root)
+		if stateDir := os.Getenv("HOST_STATE"); stateDir != "" {
+			f.stage(stateDir)
+			defer f.Stage.Close()
+		}
+		if _, err := f.exec(context.Background(), shell(os.Getenv("HOST_SCRIPT")), ""); err != nil {
 			panic(err)
 		}
 		return
@@ -209,7 +214,7 @@ func TestDiesWithCordon(t *testing.T) {
 
 // Typing into a terminal takes a descriptor of it, and the only way to one is /dev/tty.
 func TestCannotReachTheTerminal(t *testing.T) {
-	bothWays(t, func(t *testing.T, f *fixture) {
+	allWays(t, func(t *testing.T, f *fixture) {
 		host := f.host(`if [ -t 0 ] || [ -t 1 ] || [ -t 2 ] || (: </dev/tty); then echo reached; else echo none; fi >result`)
 		terminal, err := pty.Start(host)
 		f.check(err)

@@ -16,9 +16,12 @@ import (
 	"testing"
 	"time"
 
+	"cordon/internal/base/limits"
 	"cordon/internal/dev/testenv"
 	"cordon/runtime/internal/call"
 	"cordon/runtime/internal/call/calltest"
+	"cordon/runtime/internal/journal"
+	"cordon/runtime/internal/vfs"
 	"cordon/runtime/rights"
 )
 
@@ -31,6 +34,7 @@ type fixture struct {
 	t               testing.TB
 	log             *calltest.Recorder
 	root, workspace string
+	stateDir        string
 	rule            *rights.ExecRule
 }
 
@@ -50,9 +54,10 @@ func fixtureAt(t testing.TB, root string) *fixture {
 			Grant: rights.Grant{Exec: []rights.ExecRule{{Pattern: "**", Write: paths("**")}}},
 			Deny:  append(paths("secrets/**"), rights.PathRule{Pattern: "**/{.env,*.pem,.ssh}", Liftable: true}),
 		},
-		Supervisor: f.log, Limits: call.Limits{Output: 1 << 20},
+		Supervisor: f.log, Limits: call.Limits(limits.Limits{Output: 1 << 20}.OrDefaults()),
 		Env: []string{"PATH=/usr/bin:/bin", "HOME=" + root + "/home"},
 	}
+	f.Unsettled = func(error) {}
 	f.rule = &f.Rights.Grant.Exec[0]
 	return f
 }
@@ -71,6 +76,25 @@ func newFixture(t testing.TB, confined bool) *fixture {
 		testenv.Missing(t, err.Error())
 	}
 	return f
+}
+
+// newStaged is a fixture whose commands are staged, and whose changes go through the journal.
+func newStaged(t testing.TB) *fixture {
+	t.Helper()
+	f := newFixture(t, true)
+	f.stage(t.TempDir())
+	t.Cleanup(f.Stage.Close)
+	if err := f.Staging(); err != nil {
+		testenv.Missing(t, err.Error())
+	}
+	return f
+}
+
+func (f *fixture) stage(stateDir string) {
+	f.stateDir, f.Stage = stateDir, NewStage(stateDir)
+	f.Settle = func(ctx context.Context, files *rights.Rights, supervisor call.Supervisor, changes []vfs.Change) error {
+		return journal.Commit(ctx, journal.Options{StateDir: stateDir, Rights: files, Supervisor: supervisor}, changes)
+	}
 }
 
 func noBwrap() (string, error) { return "", errors.New("not in this test") }
@@ -104,10 +128,13 @@ type outcome struct {
 
 func (f *fixture) exec(ctx context.Context, asked request, stdin string) (outcome, error) {
 	header, _ := json.Marshal(asked)
-	header, body, err := Exec(f.Options)(ctx, header, []byte(stdin))
+	options := f.Options
+	var unsettled error
+	options.Unsettled = func(err error) { unsettled = err }
+	header, body, err := Exec(options)(ctx, header, []byte(stdin))
 	got := outcome{output: string(body)}
 	if err == nil {
-		err = json.Unmarshal(header, &got.result)
+		err = errors.Join(json.Unmarshal(header, &got.result), unsettled)
 	}
 	return got, err
 }
@@ -131,13 +158,16 @@ func (f *fixture) prints(script, want string) {
 	}
 }
 
-// refuses checks that each script fails, shows nothing private and changes nothing.
+// refuses checks that each script fails or has its changes refused, shows nothing private and changes nothing.
 func (f *fixture) refuses(scripts ...string) {
 	f.t.Helper()
 	before := f.snapshot()
 	for _, script := range scripts {
-		got := f.run(shell(script))
-		if got.Exit == 0 || got.Exit == 127 || strings.Contains(got.output, "PRIVATE") {
+		got, err := f.exec(f.t.Context(), shell(script), "")
+		if _, denied := errors.AsType[*call.DeniedError](err); !denied {
+			f.check(err)
+		}
+		if got.Exit == 0 && err == nil || got.Exit == 127 || strings.Contains(got.output, "PRIVATE") {
 			f.t.Errorf("%s: exit %d and %q", script, got.Exit, got.output)
 		}
 		if after := f.snapshot(); !maps.Equal(before, after) {
@@ -222,5 +252,13 @@ func bothWays(t *testing.T, test func(*testing.T, *fixture)) {
 	t.Run("unconfined", func(t *testing.T) { test(t, newFixture(t, false)) })
 	if runtime.GOOS == "linux" {
 		t.Run("confined", func(t *testing.T) { test(t, newFixture(t, true)) })
+	}
+}
+
+// allWays is bothWays, and staged too.
+func allWays(t *testing.T, test func(*testing.T, *fixture)) {
+	bothWays(t, test)
+	if runtime.GOOS == "linux" {
+		t.Run("staged", func(t *testing.T) { test(t, newStaged(t)) })
 	}
 }

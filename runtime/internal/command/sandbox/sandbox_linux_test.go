@@ -18,7 +18,7 @@ func TestLinkSwappedInAfterTheWalkIsNotMounted(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, path := range []string{dir + "/swapped", dir + "/swapped/sub"} {
-		err := commandLine{new(exec.Cmd)}.mount(mounts{path: {access: readOnly}})
+		err := commandLine{new(exec.Cmd)}.mount(mounts{path: {access: readOnly}}, 0)
 		if err == nil || !strings.Contains(err.Error(), "changed while") {
 			t.Errorf("%s: got %v", path, err)
 		}
@@ -33,8 +33,7 @@ func TestWhatNotEveryoneMayReadIsMasked(t *testing.T) {
 	); err != nil {
 		t.Fatal(err)
 	}
-	v := &view{mounts: mounts{}}
-	v.maskPrivate(dir)
+	v := &view{mounts: maskPrivate(dir)}
 	if want := (mounts{dir + "/shadow": {access: masked}, dir + "/private": {access: sparse}}); !maps.Equal(v.mounts, want) {
 		t.Errorf("mounts = %v", v.mounts)
 	}
