@@ -102,8 +102,8 @@ func (e *ModuleError) Error() string { return "the module " + e.name + " is refu
 
 // A Wall is one means of confinement that the system may offer.
 type Wall struct {
-	// Name is "landlock", "seccomp" or "rlimits" for workers, or "bwrap" for
-	// native commands.
+	// Name is "landlock", "seccomp" or "rlimits" for workers, or "bwrap",
+	// "overlay" or "limits" for native commands.
 	Name string
 	// Missing says why it does not stand here, or is empty.
 	Missing string

@@ -13,6 +13,7 @@ package runtime
 import (
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"time"
 
@@ -145,8 +146,23 @@ func (r *Runtime) Walls(ctx context.Context) []Wall {
 			walls = append(walls, Wall{name, probe.Missing[i]})
 		}
 	}
+	return append(walls, r.commandWalls()...)
+}
+
+func (r *Runtime) commandWalls() []Wall {
+	walls := []Wall{{Name: "bwrap"}, {Name: "overlay"}, {Name: "limits"}}
 	if err := command.Confinement(); err != nil {
-		return append(walls, Wall{"bwrap", err.Error()})
+		walls[0].Missing = err.Error()
+		walls[1].Missing = "an unconfined command cannot be staged: it is asked about, and its writes are direct"
+		walls[2].Missing = "only time binds an unconfined command"
+		return walls
 	}
-	return append(walls, Wall{Name: "bwrap"})
+	workspace, _ := os.Getwd()
+	if err := command.TryStaging(r.stage, workspace, os.Environ()); err != nil {
+		walls[1].Missing = err.Error() + "; so a command is asked about, its writes are direct, and it has no http rules"
+		walls[2].Missing = "command_disk binds only single files, as writes are direct; memory and processes are measured five times a second"
+	} else if !command.CapsProcesses() {
+		walls[2].Missing = "the kernel caps no processes here (as for root), so they are only measured five times a second, like memory and disk"
+	}
+	return walls
 }

@@ -23,7 +23,9 @@ var wallPurposes = map[string]string{
 	"landlock": "Landlock keeps workers from files",
 	"seccomp":  "seccomp keeps workers from sockets and programs",
 	"rlimits":  "resource limits cap a worker's memory",
-	"bwrap":    "bubblewrap confines native commands",
+	"bwrap":    "bubblewrap confines native commands, under a seccomp filter",
+	"overlay":  "a command's writes are staged on an overlay, to be shown and undone",
+	"limits":   "the kernel caps a command's processes; its memory and disk are measured five times a second",
 }
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -32,7 +34,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Args: argCount(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			findings := []finding{{"wasm", true, "WebAssembly in a worker process keeps skills to their grants"}}
-			rt := runtime.New(runtime.Options{})
+			rt := runtime.New(runtime.Options{StateDir: a.dirs.State})
 			defer rt.Close()
 			for _, wall := range rt.Walls(command.Context()) {
 				findings = append(findings, finding{wall.Name, wall.Missing == "", cmp.Or(wall.Missing, wallPurposes[wall.Name])})
@@ -44,7 +46,7 @@ func (a *app) doctorCommand() *cobra.Command {
 					return err
 				}
 			}
-			return nil
+			return a.printAppArmorSteps(findings)
 		},
 	}
 }

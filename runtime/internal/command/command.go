@@ -68,8 +68,14 @@ func Confinement() error {
 	return err
 }
 
-// Staging returns nil if commands can be staged in the workspace, or else why not.
-func (o Options) Staging() error { return o.unstaged("") }
+// TryStaging returns nil if commands can be staged in workspace, or else why not.
+func TryStaging(stage *Stage, workspace string, env []string) error {
+	o := Options{Stage: stage, Env: env, Rights: &rights.Rights{Workspace: hostpath.Resolved(workspace)}}
+	if err := o.unstaged(""); err != nil {
+		return err
+	}
+	return stage.TryOverlay(o.Rights.Workspace)
+}
 
 // A Layer is a draft, as commands see it.
 type Layer struct {

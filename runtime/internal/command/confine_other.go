@@ -18,6 +18,9 @@ func NewStage(string) *Stage { return &Stage{} }
 // Refresh does nothing.
 func (*Stage) Refresh([]string) {}
 
+// TryOverlay fails.
+func (*Stage) TryOverlay(string) error { return errNotLinux }
+
 // Close does nothing.
 func (*Stage) Close() {}
 

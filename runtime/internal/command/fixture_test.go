@@ -84,7 +84,7 @@ func newStaged(t testing.TB) *fixture {
 	f := newFixture(t, true)
 	f.stage(t.TempDir())
 	t.Cleanup(f.Stage.Close)
-	if err := f.Staging(); err != nil {
+	if err := TryStaging(f.Stage, f.workspace, nil); err != nil {
 		testenv.Missing(t, err.Error())
 	}
 	return f

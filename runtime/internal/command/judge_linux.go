@@ -47,12 +47,18 @@ func judge(files *rights.Rights, changes []overlay.Change) (allowed []vfs.Change
 	if !slices.ContainsFunc(passed, func(c overlay.Change) bool { return !c.Rewritten }) {
 		return nil, refusals
 	}
-	for _, c := range passed {
-		if c.Folder || !kept[c.Path] {
-			c.Path = hostpath.Name(files.Workspace, c.Path)
-			allowed = append(allowed, c.Change)
+	filled := map[string]bool{}
+	for _, c := range slices.Backward(passed) {
+		// A folder on the way to what is granted may be made only for that.
+		isIdle := c.Folder && !filled[c.Path] && !files.Write(c.Path).Allowed
+		if isIdle || !c.Folder && kept[c.Path] {
+			continue
 		}
+		filled[filepath.Dir(c.Path)] = true
+		c.Path = hostpath.Name(files.Workspace, c.Path)
+		allowed = append(allowed, c.Change)
 	}
+	slices.Reverse(allowed)
 	return allowed, refusals
 }
 

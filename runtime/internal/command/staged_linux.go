@@ -72,6 +72,7 @@ func (s *staged) offer(ctx context.Context, to Options) error {
 		paths[i] = change.Path
 	}
 	defer s.box.Refresh(paths)
+	defer removeSources(found)
 
 	supervisor := s.speakingTo(to.Supervisor)
 	allowed, refusals := judge(s.files, found)
@@ -85,6 +86,16 @@ func (s *staged) offer(ctx context.Context, to Options) error {
 		}
 	}
 	return refused
+}
+
+// removeSources does not leave that to the tidying: a source may have become a second
+// name of the workspace's file, whose stamp would then change under the next call.
+func removeSources(changes []overlay.Change) {
+	for _, change := range changes {
+		if change.Source != "" {
+			_ = os.Remove(change.Source)
+		}
+	}
 }
 
 func (s *staged) discard() { s.box.Close() }

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
 
 	"cordon/runtime/internal/call"
@@ -260,15 +261,16 @@ func TestAJobSeesALargeChange(t *testing.T) {
 	}
 }
 
-// A dev server watches its files with inotify, as tail does.
+// A dev server watches each of its files with inotify.
 func TestAJobsWatcherHearsOfEdits(t *testing.T) {
 	f := newStaged(t)
 	c := f.jobs()
-	id := c.begin("tail -s 3600 -f readme")
+	id := c.begin(fmt.Sprintf(`perl -e '$| = 1; $name = "readme"; open W, "<&=", syscall(%d, 0); syscall(%d, fileno W, $name, %d);
+		do { open F, $name; print <F> } while sysread W, $event, 4096'`, unix.SYS_INOTIFY_INIT1, unix.SYS_INOTIFY_ADD_WATCH, unix.IN_MODIFY))
 	c.awaitOutput(id, "hello")
-	for _, text := range []string{"hello\nsecond\n", "hello\nsecond\nthird\n"} {
+	for _, text := range []string{"second", "third"} {
 		f.replace("readme", text)
-		c.awaitOutput(id, text[strings.LastIndex(text[:len(text)-1], "\n"):])
+		c.awaitOutput(id, text)
 	}
 	c.do("stop", id)
 	if f.writeQuestions() != 0 {

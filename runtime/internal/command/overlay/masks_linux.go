@@ -29,6 +29,8 @@ type Root struct {
 	started time.Time
 	// folders are those of the mask layer, with what each stands for.
 	folders map[string]Entry
+	// fresh are those of them that do not yet look like it.
+	fresh []string
 
 	mu sync.Mutex
 	// settled marks what the upper layer holds that is no change of the command's.
@@ -39,7 +41,7 @@ type Root struct {
 func NewRoot(path, masks, upper string, view View) *Root {
 	return &Root{
 		Path: path, Masks: masks, Upper: upper, view: view, started: time.Now(),
-		folders: map[string]Entry{path: view.Find(path)}, settled: map[string]settlement{},
+		folders: map[string]Entry{path: view.Find(path)}, fresh: []string{path}, settled: map[string]settlement{},
 	}
 }
 
@@ -60,7 +62,8 @@ func (r *Root) Folder(path string) error {
 	if err := r.Folder(parent); err != nil {
 		return err
 	}
-	r.folders[path] = r.view.Child(r.folders[parent], filepath.Base(path))
+	r.folders[path] = r.view.Find(path)
+	r.fresh = append(r.fresh, path)
 	return os.Mkdir(r.in(r.Masks, path), 0o700)
 }
 
@@ -173,7 +176,19 @@ func imitate(path string, like fs.FileInfo) error {
 // Seal makes each folder of the masks look like the one that it lies over, since
 // an overlay takes a folder's mode and time from the top layer.
 func (r *Root) Seal() error {
-	for path, e := range r.folders {
+	if err := r.imitateFolders(); err != nil {
+		return err
+	}
+	return imitate(r.Upper, lstat(r.Masks+"/."))
+}
+
+func (r *Root) imitateFolders() error {
+	defer func() { r.fresh = nil }()
+	for _, path := range r.fresh {
+		e, isThere := r.folders[path]
+		if !isThere {
+			continue
+		}
 		var err error
 		if e.IsDir() {
 			err = imitate(r.in(r.Masks, path), e.Info)
@@ -184,5 +199,5 @@ func (r *Root) Seal() error {
 			return err
 		}
 	}
-	return imitate(r.Upper, lstat(r.Masks+"/."))
+	return nil
 }

@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -95,6 +96,7 @@ func (r *Root) Mirror(view View, paths []string, sight func(Entry) Sight, all bo
 		large := len(paths) > maxMirroredPaths || e.Info != nil && e.Info.Size() > maxMirroredBytes
 		switch {
 		case e.Info != nil && seen.Hidden:
+			_ = errors.Join(r.Hide(path), r.imitateFolders()) // for a folder that only a remount will show
 			hide(merged, name)
 		case upper != nil && !upper.IsDir() && !r.isSettled(path, upper):
 			continue

@@ -153,6 +153,28 @@ func (s *Stage) Check(workspace, rule string) error {
 	return s.refused[workspace+"\x00"+rule]
 }
 
+// TryOverlay has the keeper mount an overlay on folder.
+func (s *Stage) TryOverlay(folder string) error {
+	k, err := s.Keeper()
+	if err != nil {
+		return err
+	}
+	masks, writes, err := s.newFolders(k)
+	if err != nil {
+		return err
+	}
+	upper, work := writes.Join("upper"), writes.Join("work")
+	if err := errors.Join(os.Mkdir(upper.Host, 0o700), os.Mkdir(work.Host, 0o700)); err != nil {
+		return err
+	}
+	// There is no such program, so only a refusal of the mount counts.
+	_, err = k.Launch(keeper.Launch{Overlays: []keeper.Overlay{{Lower: []string{folder}, Upper: upper.Keeper, Work: work.Keeper, Merged: masks.Keeper}}}, nil)
+	if refusal, ok := errors.AsType[*keeper.MountError](err); ok {
+		return refusal
+	}
+	return nil
+}
+
 // Refuse makes Check give cause from now on.
 func (s *Stage) Refuse(workspace, rule string, cause error) {
 	s.mu.Lock()
