@@ -85,7 +85,7 @@ func (a *app) inSession(ctx context.Context, f sessionFlags, use func(*opened) e
 	if err == nil {
 		s.Session, err = session.New(session.Options{
 			Terminal: a.terminal, Catalog: c, Gate: s.gate, Conversation: conversation, Reload: load,
-			Agent: f.agent, Model: f.model, Capture: a.json, NoSave: f.noSave,
+			Agent: f.agent, Model: f.model, Capture: a.json, NoSave: f.noSave, AtPrompt: f.interactive,
 		})
 	}
 	if err != nil {

@@ -20,9 +20,10 @@ type actor struct {
 
 func (g *Gate) actorOf(request Request) actor {
 	if request.Bounded == nil {
-		return actor{catalog: g.catalog, skill: request.Skill}
+		return actor{catalog: g.catalog.Widened(request.Skill.Name, g.additionsFor(request, request.Skill.Name)...), skill: request.Skill}
 	}
-	through, tool := g.catalog.Through(request.Bounded, request.Skill), request.Skill.Name
+	widened := g.catalog.Widened(request.Bounded.Name, g.additionsFor(request, request.Bounded.Name)...)
+	through, tool := widened.Through(request.Bounded, request.Skill), request.Skill.Name
 	return actor{through, through.Skills.Get(request.Bounded.Name), tool, g.catalog.Config.Skill(tool).Grant}
 }
 
@@ -45,14 +46,14 @@ func (a actor) naming(d rights.Decision) rights.Decision {
 
 // lendSkillFiles decides which instruction skills' files a call can reach, and keeps a bounded
 // skill's jobs, build caches and loopback apart from all others.
-func (g *Gate) lendSkillFiles(call *runtime.Call, request Request) {
+func (g *Gate) lendSkillFiles(call *runtime.Call, request Request, a actor) {
 	switch {
 	case request.Bounded != nil:
 		call.Compartment = request.Bounded.Name
 		call.CommandReads = g.catalog.Grants.OwnFolder(request.Bounded)
 		return
 	case request.Asker != audit.Person:
-		call.Rights = g.catalog.Grants.WithoutBoundedFiles(call.Rights)
+		call.Rights = a.catalog.Grants.WithoutBoundedFiles(call.Rights)
 	}
 	if len(call.Rights.Grant.Exec) > 0 {
 		call.CommandReads = g.catalog.Grants.CommandReads(request.Arguments.Words, request.Asker == audit.Person)

@@ -4,6 +4,8 @@
 package gate
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"io"
@@ -20,6 +22,7 @@ import (
 	"cordon/internal/catalog/grants"
 	"cordon/internal/skill/registry"
 	"cordon/runtime"
+	"cordon/runtime/rights"
 )
 
 // Options configure a Gate.
@@ -42,6 +45,8 @@ type Gate struct {
 	recorder *recorder
 	// saved holds the answers that were saved since the catalog was loaded.
 	saved *approval.Memory
+	// savedRules does the same for mended denials.
+	savedRules *additions
 	// jobReads maps each jobRead to the conversation.Read that set the rule off.
 	jobReads sync.Map
 	// unlogged holds each *supervisor whose jobs have done something since its last record.
@@ -69,6 +74,7 @@ func (g *Gate) Use(c *catalog.Catalog) {
 		g.modules = &modules{runtime: g.runtime, onCompile: g.options.OnCompile}
 	}
 	g.catalog, g.saved = c, &approval.Memory{}
+	g.savedRules = &additions{}
 	g.flows.Store(newFlows(c.Config))
 	g.recorder.use(c)
 }
@@ -85,6 +91,9 @@ func (g *Gate) Close() {
 type Scope struct {
 	Conversation *conversation.Conversation
 	answers      approval.Memory
+	// rules are the mended denials, and declined holds each denial that the person left as it is.
+	rules    additions
+	declined sync.Map
 	// loopback names the private network of its commands.
 	loopback string
 
@@ -103,6 +112,8 @@ type Caller struct {
 	Asker  audit.Asker
 	Scope  *Scope
 	Person approval.Person
+	// CanMend is set if Person is at a prompt, and may be offered a rule for a denial.
+	CanMend bool
 	// Bounded, if not nil, is the instruction skill under whose grant the calls are made.
 	Bounded *registry.Skill
 }
@@ -116,10 +127,30 @@ type Request struct {
 	Stdout, Stderr io.Writer
 	// CommandOutput gets what the call's commands print, as they run.
 	CommandOutput io.Writer
+
+	// rules were added to the grant for this call.
+	rules []rights.Grant
 }
 
-// Call runs a skill and logs what it did.
+// Call runs a skill and logs what it did. If the person mends a denial, it runs it
+// again, and first empties a Stdout or Stderr that is a *bytes.Buffer.
 func (g *Gate) Call(ctx context.Context, request Request) Report {
+	for {
+		report, rule := g.attempt(ctx, request)
+		if rule == nil {
+			return report
+		}
+		request.rules = append(request.rules, *rule)
+		for _, stream := range []io.Writer{request.Stdout, request.Stderr} {
+			if buffer, ok := stream.(*bytes.Buffer); ok {
+				buffer.Reset()
+			}
+		}
+	}
+}
+
+// attempt returns a rule if the call should run again with it.
+func (g *Gate) attempt(ctx context.Context, request Request) (Report, *rights.Grant) {
 	skill := request.Skill
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -130,8 +161,10 @@ func (g *Gate) Call(ctx context.Context, request Request) Report {
 		err = context.Cause(ctx)
 	}
 	report := s.report(skill, status, err)
+	rule, cancelled := s.mend(ctx, request, report)
 	s.end(report.Err)
-	return report
+	report.Err = cmp.Or(cancelled, report.Err)
+	return report, rule
 }
 
 func (g *Gate) execute(ctx context.Context, request Request, s *supervisor) (status int, err error) {
@@ -173,7 +206,7 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 			call.Secrets[name] = value
 		}
 	}
-	g.lendSkillFiles(&call, request)
+	g.lendSkillFiles(&call, request, s.actor)
 	return call
 }
 

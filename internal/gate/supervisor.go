@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -104,10 +105,19 @@ func host(address string) string {
 
 func (s *supervisor) noteDenial(d denial) {
 	d.Decision = s.actor.naming(d.Decision)
+	d.command = cmp.Or(d.command, s.commandOf(d.Decision))
 	isNew := s.record.AddDenial(audit.Denial{Kind: string(d.Kind), Target: d.Target, Reason: string(d.Cause), Command: d.command})
 	if isNew && !s.ended {
 		s.denials = append(s.denials, d)
 	}
+}
+
+// commandOf returns the command line that met a denial, if the call ran only one. The caller holds s.mu.
+func (s *supervisor) commandOf(d rights.Decision) string {
+	if d.Exec == "" || len(s.record.Commands) != 1 {
+		return ""
+	}
+	return s.record.Commands[0]
 }
 
 func (s *supervisor) noteLimit(limit *runtime.LimitError) {

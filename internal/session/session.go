@@ -36,6 +36,8 @@ type Options struct {
 	Agent, Model string
 	// Capture puts the output into each Result instead of printing it.
 	Capture bool
+	// AtPrompt is set if a person types the lines as they go.
+	AtPrompt bool
 	// NoSave keeps new conversations off the disk.
 	NoSave bool
 }
@@ -211,5 +213,5 @@ func (in *input) Approve(ctx context.Context, question approval.Question) (appro
 }
 
 func (in *input) caller(asker audit.Asker) gate.Caller {
-	return gate.Caller{Asker: asker, Scope: in.scope, Person: in, Bounded: in.bounded}
+	return gate.Caller{Asker: asker, Scope: in.scope, Person: in, CanMend: in.AtPrompt, Bounded: in.bounded}
 }

@@ -1,0 +1,98 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"testing"
+
+	"cordon/internal/dev/testenv"
+)
+
+const (
+	readsOnlySource = "skill \"file.read\" {\n grant { read = [\"src/**\"] }\n}\n"
+	offer           = "go beyond its grant"
+)
+
+func TestTerminalMendedDenialLastsAsLongAsItSays(t *testing.T) {
+	d := newDesk(t, "")
+	d.write("agent.hcl", readsOnlySource)
+	d.write("a*.txt", "first text\n")
+	d.write("ab.txt", "second text\n")
+	d.start("trust").exits(0)
+	s := d.open("--yes")
+	for _, step := range []struct{ line, keys, result string }{
+		{"~read a*.txt", sayYes, "first text"},
+		{"~read a*.txt", sayConversation, "first text"},
+		{"~read a*.txt", "", "first text"},
+		{"~read ab.txt", sayNo, "no grant allows it"},
+		{"~read ab.txt", "", "no grant allows it"}, // a no is not asked again
+		{"~clear", "", "new conversation"},
+		{"~read a*.txt", sayAlways, "first text"},
+		{"~clear", "", "new conversation"},
+		{"~read a*.txt", "", "first text"},
+	} {
+		s.enter(step.line)
+		if step.keys != "" {
+			s.answer(step.keys, offer, `| read = ["a`)
+		}
+		s.done(step.result)
+	}
+	s.leave()
+	d.wantFile("agent.hcl", readsOnlySource)
+	d.start("run", "file.read", "a*.txt").exits(0)
+	d.start("run", "file.read", "ab.txt").exits(3) // on a terminal too, only the prompt offers
+	s = d.start("audit", "--denied")
+	s.Expect("(always)")
+	s.exits(0)
+}
+
+func TestTerminalOffersNothingPastADenyOrACeiling(t *testing.T) {
+	d := newDesk(t, "")
+	d.configure(readsOnlySource + "deny = [\"private.txt\"]\nskill \"web.fetch\" {\n grant {}\n}\n")
+	d.write("policy.hcl", `ceiling { read = ["src/**", ".env", "private.txt"] }`)
+	s := d.open("--policy", filepath.Join(d.dir, "policy.hcl"))
+	for name, cause := range map[string]string{".env": "default deny", "private.txt": "a deny rule", "other.txt": "ceiling"} {
+		d.write(name, "text")
+		s.enter("~read " + name)
+		s.done(cause)
+	}
+	s.neverShowed(offer)
+	s.leave()
+}
+
+func TestTerminalThePersonMendsWhatTheModelWasDenied(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "the page") }))
+	defer site.Close()
+	d := newDesk(t, fmt.Sprintf("call web_fetch {\"url\": %q}\n---\ntext That is all.", site.URL+"/docs?q=1"))
+	s := d.open()
+	s.enter("look it up")
+	s.answer(sayYes, offer, "Asked by the model", `| http "`+site.URL+`/docs" {}`)
+	s.answer(sayYes, "wants to contact")
+	s.done("That is all.")
+	d.wantSent("the page")
+	s.leave()
+}
+
+func TestTerminalMendsOneCommandOnly(t *testing.T) {
+	testenv.Require(t, "bwrap")
+	d := newDesk(t, "")
+	d.configure("skill \"proc.run\" {\n grant {\n ask = []\n exec \"cp **\" {\n read = [\"**\"]\n write = [\"*.out\"]\n }\n }\n}\n")
+	d.write("a.txt", "some text")
+	s := d.open()
+	s.enter("~run cat a.txt")
+	s.answer(sayYes, offer, `| exec "cat a.txt" {`)
+	s.done("some text")
+	s.enter("~run cp a.txt b.txt")
+	s.answer(sayConversation, offer, `| exec "cp a.txt b.txt" {`, `write = ["b.txt"]`, "a second time")
+	s.done("Changed b.txt")
+	s.enter("~run cp ./a.txt c.txt")
+	s.answer(sayNo, offer)
+	s.done("no grant allows it")
+	d.wantFile("b.txt", "some text")
+	d.wantFile("c.txt", "")
+	s.leave()
+}
