@@ -37,8 +37,9 @@ func failure(err error, stderr string) string {
 		return "(denied)" // a warning follows, with the rule and the remedy
 	}
 	reason := err.Error()
-	if stderr = strings.TrimSpace(stderr); stderr != "" && errors.As(err, new(*gate.StatusError)) {
-		reason = stderr
+	stderr = strings.TrimSpace(stderr)
+	if status, ok := errors.AsType[*gate.StatusError](err); ok && stderr != "" {
+		reason = strings.TrimPrefix(stderr, status.Skill+": ")
 	}
 	reason, _, _ = strings.Cut(reason, "\n")
 	if runes := []rune(reason); len(runes) > longest {
