@@ -6,11 +6,13 @@ package gate
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"sync"
 
 	"cordon/internal/approval"
 	"cordon/internal/base/fault"
+	"cordon/internal/base/hostpath"
 	"cordon/internal/catalog/hcledit"
 	"cordon/runtime/rights"
 )
@@ -51,7 +53,10 @@ func (s *supervisor) mend(ctx context.Context, request Request, report Report) (
 	denials, ranCommand := slices.Clone(s.denials), len(s.record.Commands) > 0
 	actedOutside := ranCommand || len(s.record.Requests) > 0
 	for _, withheld := range s.withheld {
-		denials = append(denials, denial{withheld, s.commandOf(withheld)})
+		// These are guessed from a command's output, and most name nothing.
+		if _, err := os.Lstat(hostpath.Absolute(s.config.Workspace, withheld.Target)); err == nil {
+			denials = append(denials, denial{withheld, s.commandOf(withheld)})
+		}
 	}
 	s.mu.Unlock()
 	// A module that coped with a denial needs no help, but a program's status says little.
