@@ -40,7 +40,6 @@ func TestRead(t *testing.T) {
 		test{Name: "cut by lines", Stdin: text, Params: `"lines":"1-3","limit":9`, Stdout: "one\ntwo\n", Stderr: "--lines 3-3"},
 		test{Name: "cut inside a line", Stdin: "中文中文\n", Params: `"lines":"1","limit":7`, Stdout: "中文", Stderr: "cut inside line 1"},
 		test{Name: "binary", Stdin: "a\x00b", Stdout: "a\x00b", Stderr: "binary"},
-		test{Name: "named encoding", Stdin: "caf\xe9", Params: `"encoding":"windows-1252"`, Stdout: "café"},
 		test{Name: "a picture is whole", Stdin: picture[:2<<20], Stdout: picture[:2<<20]},
 		test{Name: "unless a limit is given", Stdin: picture, Params: `"limit":5`, Stdout: picture[:5], Stderr: "--offset 5"},
 		test{Name: "or it is too large", Stdin: picture, Stdout: picture[:1<<20], Stderr: "smaller copy"},

@@ -1,4 +1,4 @@
-// Package files is the file.* skills.
+// Package files is the file.* skills, but for file.edit.
 package files
 
 import (
@@ -25,12 +25,11 @@ const (
 
 // ReadParams are the params of file.read.
 type ReadParams struct {
-	Path     string `json:"path"`
-	Lines    string `json:"lines"`
-	Numbers  bool   `json:"numbers"`
-	Encoding string `json:"encoding"`
-	Offset   int64  `json:"offset"`
-	Limit    *int   `json:"limit"`
+	Path    string `json:"path"`
+	Lines   string `json:"lines"`
+	Numbers bool   `json:"numbers"`
+	Offset  int64  `json:"offset"`
+	Limit   *int   `json:"limit"`
 }
 
 // Read is file.read. It holds one page at most, however large the file is.
@@ -39,19 +38,11 @@ func Read(c *sdk.Call, p ReadParams) error {
 	if err := page.Check(); err != nil {
 		return err
 	}
-	file, err := skillio.Open(c, p.Path)
+	input, err := skillio.Open(c, p.Path)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	var input io.Reader = file
-	if p.Encoding != "" {
-		named, err := namedEncoding(p.Encoding)
-		if err != nil {
-			return err
-		}
-		input = named.NewDecoder().Reader(file)
-	}
+	defer input.Close()
 	if p.Lines != "" || p.Numbers {
 		return readLines(c, input, p, page.Limit)
 	}

@@ -2,21 +2,18 @@ package files
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
 
+	"cordon/wasm-skills/internal/excerpt"
 	"cordon/wasm-skills/internal/skillio"
 	"cordon/wasm-skills/sdk"
 )
 
-const (
-	maxContext   = 100 // lines on each side of a match
-	maxLineShown = 500 // bytes of a line of stdin; the host cuts the lines of files
-)
+const maxContext = 100 // lines on each side of a match
 
 // SearchParams are the params of file.search. Its page counts matches.
 type SearchParams struct {
@@ -129,7 +126,7 @@ func searchStream(input io.Reader, pattern *regexp.Regexp, p SearchParams) (line
 			matches++
 		}
 		line := func(at int) sdk.Line {
-			return sdk.Line{Path: "stdin", Number: number, Text: excerpt(scanner.Bytes(), at)}
+			return sdk.Line{Path: "stdin", Number: number, Text: excerpt.Around(scanner.Bytes(), at)}
 		}
 		switch shown := matches - int(p.Offset); {
 		case at != nil && p.Limit > 0 && shown > p.Limit:
@@ -149,24 +146,6 @@ func searchStream(input io.Reader, pattern *regexp.Regexp, p SearchParams) (line
 		return nil, false, fmt.Errorf("stdin has a line longer than the limit of %d MiB", skillio.MaxInput>>20)
 	}
 	return lines, false, scanner.Err()
-}
-
-// excerpt cuts a long line down to the part around the byte at.
-func excerpt(line []byte, at int) string {
-	if len(line) <= maxLineShown {
-		return string(line)
-	}
-	start := skillio.RuneStart(line, max(0, at-maxLineShown/4))
-	end := skillio.RuneStart(line, min(len(line), start+maxLineShown))
-	var text bytes.Buffer
-	if start > 0 {
-		text.WriteString("…")
-	}
-	text.Write(line[start:end])
-	if end < len(line) {
-		text.WriteString("…")
-	}
-	return text.String()
 }
 
 // printLines writes lines as grep -n does, and counts the matches.

@@ -1,4 +1,4 @@
-module = "core.wasm"
+module = "text.wasm"
 domain = "files"
 
 param "path" {

@@ -33,13 +33,6 @@ param "limit" {
   positional  = false
 }
 
-param "encoding" {
-  type        = "string"
-  description = "Only if not UTF-8, such as windows-1252"
-  required    = false
-  positional  = false
-}
-
 request {
   read = ["**"]
 }

@@ -14,7 +14,6 @@ func init() {
 		"file.list":   sdk.Typed(files.List),
 		"file.search": sdk.Typed(files.Search),
 		"file.write":  sdk.Typed(files.Write),
-		"file.edit":   sdk.Typed(files.Edit),
 		"file.remove": sdk.Typed(files.Remove),
 		"file.move":   sdk.Typed(files.Move),
 		"file.diff":   sdk.Typed(files.Diff),

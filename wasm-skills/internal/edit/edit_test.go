@@ -1,4 +1,4 @@
-package files
+package edit
 
 import (
 	"os"
@@ -7,11 +7,20 @@ import (
 
 	"pgregory.net/rapid"
 
+	"cordon/wasm-skills/internal/files"
 	"cordon/wasm-skills/internal/skilltest"
 	"cordon/wasm-skills/sdk"
 )
 
-var edit = skilltest.Skill{Name: "file.edit", Handler: sdk.Typed(Edit)}
+type (
+	test = skilltest.Case
+	tree = map[string]string
+)
+
+var (
+	edit = skilltest.Skill{Name: "file.edit", Handler: sdk.Typed(Edit)}
+	diff = skilltest.Skill{Name: "file.diff", Handler: sdk.Typed(files.Diff)}
+)
 
 func TestEdit(t *testing.T) {
 	changes := func(name, before, params, after, summary string) test {

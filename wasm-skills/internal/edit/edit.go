@@ -1,4 +1,6 @@
-package files
+// Package edit is file.edit. It is apart from the other file skills because its tables of
+// encodings would slow the start of each of them.
+package edit
 
 import (
 	"bytes"
@@ -18,8 +20,8 @@ const (
 	maxEdits      = 1000 // each is a pass over the file
 )
 
-// EditParams are the params of file.edit.
-type EditParams struct {
+// Params are the params of file.edit.
+type Params struct {
 	Path string `json:"path"`
 	replacement
 	Edits    string `json:"edits"`
@@ -34,7 +36,7 @@ type replacement struct {
 }
 
 // Edit is file.edit. It makes every change or none.
-func Edit(c *sdk.Call, p EditParams) error {
+func Edit(c *sdk.Call, p Params) error {
 	change, err := chooseChange(c, p)
 	if err != nil {
 		return err
@@ -60,7 +62,7 @@ func Edit(c *sdk.Call, p EditParams) error {
 // A change turns a file's text into the new text and says what it did.
 type change func(before string) (after, summary string, err error)
 
-func chooseChange(c *sdk.Call, p EditParams) (change, error) {
+func chooseChange(c *sdk.Call, p Params) (change, error) {
 	ways := slices.DeleteFunc([]string{p.Old, p.Edits, p.Diff}, func(way string) bool { return way == "" })
 	if skillio.IsStdin(p.Path) {
 		return nil, sdk.Usagef("name the file to edit")

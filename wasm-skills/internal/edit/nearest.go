@@ -1,8 +1,10 @@
-package files
+package edit
 
 import (
 	"fmt"
 	"strings"
+
+	"cordon/wasm-skills/internal/excerpt"
 )
 
 const maxNearestLines = 40
@@ -55,7 +57,7 @@ func nearest(text, old string) string {
 	}
 	out.WriteString(":")
 	for i, line := range window[:min(height, maxNearestLines)] {
-		fmt.Fprintf(&out, "\n%6d\t%s", best+i+1, excerpt([]byte(line), 0))
+		fmt.Fprintf(&out, "\n%6d\t%s", best+i+1, excerpt.Around([]byte(line), 0))
 	}
 	return out.String()
 }
