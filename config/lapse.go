@@ -21,6 +21,15 @@ func (l *loader) lapseDefaults() {
 			l.cfg.Skills[name] = skill
 		}
 	}
+	// Nor may their routes take a name that such a file has given to something else.
+	for _, name := range []string{"rm", "mv"} {
+		_, isAlias := l.cfg.Aliases[name]
+		_, isSkill := l.cfg.Skills[name]
+		if (isAlias || isSkill) && strings.HasPrefix(l.cfg.Routes[name].Origin, hclfile.BuiltIn) {
+			delete(l.cfg.Routes, name)
+			delete(l.ranges, key{"route", name})
+		}
+	}
 }
 
 func coversAll(rules []rights.PathRule) bool {

@@ -125,14 +125,7 @@ func (v *View) Home() map[string][]byte {
 			settings = append(settings, s)
 		}
 	}
-	ignoreFile := v.personsFile("ignore")
-	if name := (config{settings: global}).get("core.excludesfile"); name != "" {
-		ignoreFile = v.expand(v.workspace, name)
-	}
-	ignored := ""
-	if v.Files.Undenied(hostpath.Resolved(ignoreFile)).Allowed {
-		ignored = readPersons(ignoreFile) + "\n"
-	}
+	ignored := v.globalIgnores(global)
 	for _, names := range v.byTop(v.sight.Replaced) {
 		for _, name := range names {
 			ignored += "/" + escapeIgnored.Replace(name) + "\n"
