@@ -13,6 +13,8 @@ import (
 
 const (
 	syslogTimeout = 2 * time.Second
+	// syslogRest keeps a server that is down from holding up every record.
+	syslogRest = 30 * time.Second
 	// syslogPriority is the facility "user" with the severity "info".
 	syslogPriority = 1<<3 | 6
 	// syslogPart leaves room for the header in the 8 KiB at which servers cut a message.
@@ -28,6 +30,17 @@ func appendToCopy(path string, line []byte) error {
 	}
 	_, err = f.Write(line)
 	return errors.Join(err, f.Close())
+}
+
+func (l *Log) sendUnlessSilent(address string, r Record, line []byte) error {
+	if time.Since(l.silent[address]) < syslogRest {
+		return fmt.Errorf("%s did not answer a moment ago", address)
+	}
+	err := sendToSyslog(address, r, line)
+	if os.IsTimeout(err) {
+		l.silent[address] = time.Now()
+	}
+	return err
 }
 
 // sendToSyslog takes a socket's path, or udp:// or tcp:// with a host and port.

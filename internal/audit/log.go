@@ -29,11 +29,13 @@ type Log struct {
 	maxSize int64
 	// writing spares the goroutines of one process from polling the lock file.
 	writing sync.Mutex
+	// silent holds when each syslog server last timed out.
+	silent map[string]time.Time
 }
 
 // Open returns the log under stateDir. It touches nothing until the first Write.
 func Open(stateDir string, copies ...config.AuditCopy) *Log {
-	return &Log{dir: stateDir, copies: copies, maxSize: maxFileSize}
+	return &Log{dir: stateDir, copies: copies, maxSize: maxFileSize, silent: map[string]time.Time{}}
 }
 
 // Path returns the file that receives new records.
@@ -65,7 +67,7 @@ func (l *Log) Write(r Record) error {
 			failure = appendToCopy(c.File, line)
 		}
 		if c.Syslog != "" {
-			failure = errors.Join(failure, sendToSyslog(c.Syslog, r, line))
+			failure = errors.Join(failure, l.sendUnlessSilent(c.Syslog, r, line))
 		}
 		if failure != nil && c.Required {
 			failure = fmt.Errorf("%w: %w", ErrRequired, failure)

@@ -41,6 +41,9 @@ func (r Record) headline() string {
 	asker := cmp.Or(map[Asker]string{Person: "the person", Model: "the model", MCP: "the MCP client"}[r.Asker], "Cordon")
 	switch r.Kind {
 	case Route:
+		if r.Branch == "prompt" {
+			return "a prompt from " + asker + after("; skills that may fit: ", strings.Join(r.Names, ", "))
+		}
 		return strings.TrimSpace(fmt.Sprintf("a line from %s: %s %s", asker, r.Branch, strings.Join(r.Names, ", ")))
 	case Start:
 		return fmt.Sprintf("%s called %s, which has NO END in the log: it still runs, or Cordon was killed", asker, r.actor())
