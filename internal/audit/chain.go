@@ -40,15 +40,13 @@ func unseal(line []byte) (body []byte, hash string) {
 // past torn lines, those of format 1, and a rotation.
 func lastHash(dir string) (string, error) {
 	for n := 0; n <= oldFiles; n++ {
-		for _, size := range []int64{int64(sealSize + 1), maxRead} { // nearly always the first will do
-			data, _, err := readTail(generation(dir, n), size)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return "", err
-			}
-			for line := range linesBackward(data) {
-				if _, hash := unseal(line); hash != "" {
-					return hash, nil
-				}
+		data, _, err := readTail(generation(dir, n), maxRead)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+		for line := range linesBackward(data) {
+			if _, hash := unseal(line); hash != "" {
+				return hash, nil
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -94,12 +95,7 @@ func (l *Log) chain(r Record) (line []byte, err error) {
 		return nil, err
 	}
 	defer unlock()
-	r.Previous, err = lastHash(l.dir)
-	if err != nil {
-		return nil, err
-	}
-	line = encode(r)
-	size, err := l.append(line)
+	line, size, err := l.append(r)
 	if err == nil && size >= l.maxSize {
 		l.rotate()
 	}
@@ -111,35 +107,50 @@ func lockPath(dir string) string { return filepath.Join(dir, "audit.lock") }
 // lock makes processes take turns. It gives up in the end, as the holder may be suspended.
 func lock(dir string) (unlock func(), err error) {
 	const patience = 10 * time.Second
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	file := flock.New(lockPath(dir), flock.SetPermissions(0o600))
-	locked, err := file.TryLockContext(ctx, time.Millisecond)
+	file := flock.New(lockPath(dir), flock.SetFlag(os.O_CREATE|os.O_RDWR|syscall.O_NONBLOCK), flock.SetPermissions(0o600))
+	locked, err := file.TryLock()
+	if !locked && err == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		locked, err = file.TryLockContext(ctx, time.Millisecond)
+	}
 	if !locked {
 		return nil, fmt.Errorf("cannot lock %s: %w", file.Path(), err)
 	}
 	return func() { _ = file.Close() }, nil
 }
 
-// append adds line with a single write, which the system does not interleave
-// with others. The file is opened each time because another process may have rotated it.
-func (l *Log) append(line []byte) (size int64, err error) {
+// open is called for each record, because another process may have rotated the file.
+func (l *Log) open() (*os.File, error) {
 	// O_NONBLOCK means nothing to a file, but spares package os four system calls.
-	f, err := os.OpenFile(Path(l.dir), os.O_RDWR|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
+	return os.OpenFile(Path(l.dir), os.O_RDWR|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
+}
+
+// append returns the line that it wrote, and the size of the file with it.
+func (l *Log) append(r Record) (line []byte, size int64, err error) {
+	f, err := l.open()
 	if err != nil {
-		return 0, err
+		return nil, 0, err
 	}
 	defer func() { err = errors.Join(err, f.Close()) }()
-	info, err := f.Stat()
+	tail, info, err := tailOf(f, int64(sealSize+1))
 	if err != nil {
-		return 0, err
+		return nil, 0, err
 	}
-	var last [1]byte
-	if n, _ := f.ReadAt(last[:], info.Size()-1); n == 1 && last[0] != '\n' {
-		line = append([]byte{'\n'}, line...) // end a line that a crash or a full disk tore
+	_, r.Previous = unseal(bytes.TrimSpace(tail))
+	if r.Previous == "" {
+		r.Previous, err = lastHash(l.dir)
 	}
-	n, err := f.Write(line)
-	return info.Size() + int64(n), err
+	if err != nil {
+		return nil, 0, err
+	}
+	line = encode(r)
+	written := line
+	if len(tail) > 0 && !bytes.HasSuffix(tail, []byte("\n")) {
+		written = append([]byte("\n"), line...) // end a line that a crash or a full disk tore
+	}
+	n, err := f.Write(written)
+	return line, info.Size() + int64(n), err
 }
 
 func (l *Log) rotate() {
@@ -156,5 +167,7 @@ func (l *Log) rotate() {
 			break // Windows refuses while another Cordon has the file open; the next Write tries again
 		}
 	}
-	_, _ = l.append(nil) // so that the log is always there by its name
+	if f, err := l.open(); err == nil { // so that the log is always there by its name
+		f.Close()
+	}
 }

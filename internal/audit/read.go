@@ -135,6 +135,10 @@ func readTail(path string, size int64) ([]byte, fs.FileInfo, error) {
 		return nil, nil, err
 	}
 	defer f.Close()
+	return tailOf(f, size)
+}
+
+func tailOf(f *os.File, size int64) ([]byte, fs.FileInfo, error) {
 	info, err := f.Stat()
 	if err != nil {
 		return nil, nil, err
