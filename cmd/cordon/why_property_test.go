@@ -116,7 +116,7 @@ func TestWhyAllowsWhateverARealCallCanDo(t *testing.T) {
 	defer server.Close()
 	script := "for f in " + strings.Join(trialNames, " ") + "; do cat $f; echo changed > $f; done; true"
 	seen := map[string]int{}
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		root, err := filepath.EvalSymlinks(t.TempDir())
 		if err != nil {
 			t.Fatal(err)

@@ -216,7 +216,9 @@ func (c *Inspector) Asks(d rights.Decision) bool {
 		return asks(rights.Step{Kind: rights.Write, ByCommand: true}, false)
 	case rights.HTTP:
 		method, address, _ := strings.Cut(d.Target, " ")
-		return d.Rule != d.Exec && asks(rights.Step{Kind: rights.HTTP}, c.Config.ApprovedHTTP(d.Skill, method, address)) // the whole network has no hosts to ask about
+		saved := c.Config.ApprovedHTTP(d.Skill, method, address) || d.Exec != "" && c.Config.ApprovedHTTP(d.Skill, "*", address)
+		byNetwork := d.Rule == d.Exec // the exec rule itself allowed it, so no host is asked about
+		return !byNetwork && asks(rights.Step{Kind: rights.HTTP}, saved)
 	case rights.Exec:
 		return asks(run, c.Config.ApprovedExec(d.Skill, splitWords(d.Target)))
 	}

@@ -9,10 +9,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"cordon/internal/base/hostpath"
 	"cordon/runtime/rights"
 )
-
-const mounts = "/.cordon/mnt/"
 
 // A glob is one reading of a glob in a request.
 type glob struct {
@@ -35,8 +34,8 @@ func (s *selection) addGlob(text, workspace string) error {
 		switch {
 		case isInside && workspace != "":
 			text = inner
-		case strings.HasPrefix(s.Path, mounts):
-			text = mounts[1:] + strings.TrimPrefix(text, "/")
+		case strings.HasPrefix(s.Path, hostpath.Guest("/")):
+			text = hostpath.Guest(text)[1:]
 		default:
 			return errors.New("it lies outside the workspace; write it from the workspace's root, or give it as the path")
 		}
