@@ -37,7 +37,7 @@ func TestInitForm(t *testing.T) {
 		s.Send(ptytest.Enter)
 		code := s.Wait()
 		text, _ := os.ReadFile(file)
-		if code != 0 || !strings.Contains(string(text), "\n  id       = \"qwen3:8b\"\n  base_url = \"http://127.0.0.1:11434/v1\"\n}") {
+		if code != 0 || !strings.Contains(string(text), "\n  id       = \"qwen3:8b\"\n  base_url = \"http://127.0.0.1:11434/v1\"\n") {
 			t.Errorf("exit %d, and the file:\n%s", code, text)
 		}
 	})

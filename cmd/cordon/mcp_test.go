@@ -416,7 +416,7 @@ func TestMCPLeavingEndsWorkersAndJobs(t *testing.T) {
 	}
 	testenv.Require(t, "sleep")
 	c := newMCPProject(t, "").connect(mcpRetries)
-	c.expect("ok: ", "proc_jobs", `{"action":"start","command":["sleep","600"]}`, accept("Yes, once"))
+	c.expect("ok: ", "proc_jobs", `{"action":"start","command":["sleep","600"]}`)
 	var below []string
 	eventually := func(what string, holds func(commands string) bool, list func()) {
 		var commands []byte

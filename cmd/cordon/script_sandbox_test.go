@@ -111,7 +111,7 @@ func runPausing(ts *testscript.TestScript, args []string, meanwhile func(command
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "cordon", args...)
 	cmd.Dir, cmd.Stderr = ts.MkAbs("."), ts.Stderr()
-	for _, name := range []string{"PATH", "HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "TOKEN", "GOCOVERDIR"} {
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "TOKEN", "CORDON_STAGING", "GOCOVERDIR"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
 	stdin, err := cmd.StdinPipe()
