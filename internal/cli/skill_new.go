@@ -3,6 +3,7 @@ package cli
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,14 +19,15 @@ type authored struct {
 }
 
 func (a *app) skillNewCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "new NAME", Short: "Start a skill in Go, in the folder ./NAME", Args: argCount(1, 1),
+	var language string
+	command := &cobra.Command{
+		Use: "new NAME", Short: "Start a skill in the folder ./NAME", Args: argCount(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			name := args[0]
 			if slices.ContainsFunc(builtin.Skills(), func(b builtin.Builtin) bool { return b.Name == name }) {
 				return exit.Errorf(exit.Usage, "%s is a built-in skill; choose another name", name)
 			}
-			if err := scaffold.New(name, name); err != nil {
+			if err := scaffold.New(name, name, language); err != nil {
 				return exit.With(exit.Usage, err)
 			} else if a.json {
 				return printJSON(a, authored{name})
@@ -38,12 +40,14 @@ func (a *app) skillNewCommand() *cobra.Command {
 `, name, hcledit.Quote(name), hcledit.Quote("./"+name))
 		},
 	}
+	command.Flags().StringVar(&language, "lang", "go", "the skill's language: "+strings.Join(scaffold.Languages(), ", "))
+	return command
 }
 
 func (a *app) skillBuildCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "build [DIR]", Short: "Compile a Go skill's source to its module",
-		Long: "Compile a Go skill's source to its module. This runs the Go toolchain on your machine, outside any sandbox.",
+		Use: "build [DIR]", Short: "Build a skill's module from its source",
+		Long: "Build a skill's module from its source. A compiler that this needs is your own, and runs outside any sandbox.",
 		Args: argCount(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			stderr := a.terminal.Stderr()

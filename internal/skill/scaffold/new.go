@@ -1,4 +1,4 @@
-// Package scaffold starts a Go skill and compiles it.
+// Package scaffold starts a skill and builds it.
 package scaffold
 
 import (
@@ -14,14 +14,18 @@ import (
 	wasmskills "cordon/wasm-skills"
 )
 
-//go:embed template
+//go:embed all:template
 var template embed.FS
 
 const maxNameLength = 64 // as in the Agent Skills format
 
 // New writes a skill called name into the folder dir, which must be missing or
 // empty. The skill has its own copy of the SDK, so it builds offline anywhere.
-func New(dir, name string) error {
+func New(dir, name, languageName string) error {
+	l, err := languageNamed(languageName)
+	if err != nil {
+		return err
+	}
 	if len(name) > maxNameLength || !regexp.MustCompile(`^[a-z][a-z0-9]*([.-][a-z0-9]+)*$`).MatchString(name) {
 		return fmt.Errorf("%q cannot name a skill; use up to %d lower-case letters and digits, joined by - or ., such as word-count", name, maxNameLength)
 	}
@@ -32,16 +36,21 @@ func New(dir, name string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w; choose another name", err)
 	}
-	// The module is always "skill": a skill's own name could be that of a standard package.
-	fill := strings.NewReplacer("{{name}}", name, "cordon/wasm-skills/sdk", "skill/sdk")
-	if err := copyTree(dir, template, "template", fill); err != nil {
-		return err
+	// Go's module is always "skill": a skill's own name could be that of a standard package.
+	fill := strings.NewReplacer("{{name}}", name, "{{entry}}", strings.ReplaceAll(l.entry, "{{name}}", name), "cordon/wasm-skills/sdk", "skill/sdk")
+	for _, root := range []string{"template/all", "template/" + l.name} {
+		if err := copyTree(dir, template, root, fill); err != nil {
+			return err
+		}
 	}
-	return copyTree(filepath.Join(dir, "sdk"), wasmskills.Files, "sdk", fill)
+	if l.sdk == "" {
+		return nil
+	}
+	return copyTree(filepath.Join(dir, "sdk"), wasmskills.Files, l.sdk, fill)
 }
 
-// copyTree leaves out the SDK's own tests. The templates end in .txt, so that
-// the go command does not take them for part of Cordon.
+// copyTree leaves out the SDK's own tests. A template may end in .txt, so that
+// the go command does not take it for part of Cordon.
 func copyTree(dir string, files fs.FS, root string, fill *strings.Replacer) error {
 	return fs.WalkDir(files, root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || strings.HasSuffix(name, "_test.go") {

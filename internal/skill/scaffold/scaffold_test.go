@@ -13,7 +13,7 @@ import (
 func TestNewSkillTestsAndBuildsOffline(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	dir := filepath.Join(t.TempDir(), "my skills", "fmt")
-	if err := New(dir, "fmt"); err != nil {
+	if err := New(dir, "fmt", "go"); err != nil {
 		t.Fatal(err)
 	}
 	test := exec.Command("go", "test", "./...")
@@ -36,14 +36,17 @@ func TestNewSkillTestsAndBuildsOffline(t *testing.T) {
 func TestNewRefuses(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"", "../up", "Two Words", `a"b`, "a--b", strings.Repeat("a", 65)} {
-		if err := New(dir, name); err == nil {
+		if err := New(dir, name, "go"); err == nil {
 			t.Fatalf("%q was taken for a name", name)
 		}
+	}
+	if err := New(dir, "a", "cobol"); err == nil || !strings.Contains(err.Error(), "choose one of go") {
+		t.Errorf("an unknown language gave %v", err)
 	}
 	mine := filepath.Join(dir, "main.go")
 	write(t, mine, "mine")
 	for _, taken := range []string{dir, mine} {
-		if err := New(taken, "a"); err == nil {
+		if err := New(taken, "a", "go"); err == nil {
 			t.Errorf("wrote over %s", taken)
 		}
 	}
@@ -53,7 +56,7 @@ func TestNewRefuses(t *testing.T) {
 }
 
 func TestBuildRefuses(t *testing.T) {
-	for manifest, want := range map[string]string{"": "cordon skill new", `module = "a.wasm"`: "no Go files", `module = "../a.wasm"`: "inside the skill's folder"} {
+	for manifest, want := range map[string]string{"": "cordon skill new", `module = "a.wasm"`: "no source in", `module = "../a.wasm"`: "inside the skill's folder"} {
 		dir := t.TempDir()
 		if manifest != "" {
 			write(t, filepath.Join(dir, "skill.hcl"), manifest)
