@@ -80,14 +80,21 @@ func (a *app) carryOut(ctx context.Context, cfg *config.Config, proposals []prop
 				a.logInstall(cfg, audit.Record{Action: strings.ToLower(verb), Skill: plan.Name, Source: plan.Source, Digest: plan.Digest})
 			}
 		}
-		defer a.evict(cfg, plans...)
+		a.evict(cfg, plans...)
 	}
 	for _, p := range proposals {
 		if err := a.printProposal(p, status); err != nil {
 			return err
 		}
 	}
-	return refusal
+	if status != done {
+		return refusal
+	}
+	names := []string{}
+	for _, plan := range plans {
+		names = append(names, plan.Name)
+	}
+	return a.syncPackages(ctx, names, true)
 }
 
 // evict frees what no lock needs any more. A failure costs only space.

@@ -19,7 +19,7 @@ type syncedSkill struct {
 func (a *app) skillSyncCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "sync", Short: "Fetch exactly what agent.lock pins", Args: argCount(0, 0),
-		Long: "Fetch exactly what agent.lock pins, and repair the cache. What is already cached needs no network.",
+		Long: "Fetch exactly what agent.lock pins, and repair the cache. What is already cached needs no network.\nPackages that are named and not pinned yet are installed and pinned.",
 		RunE: func(command *cobra.Command, _ []string) error { return a.syncSkills(command.Context()) },
 	}
 }
@@ -36,7 +36,6 @@ func (a *app) syncSkills(ctx context.Context) error {
 	}
 	store := install.Open(a.dirs.Cache)
 	defer store.ShareFetches()()
-	defer a.evict(cfg)
 	var worst error
 	for _, skill := range skills {
 		synced, failure := store.Sync(ctx, cfg, skill)
@@ -62,6 +61,9 @@ func (a *app) syncSkills(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := a.syncPackages(ctx, nil, false); exit.Code(err) > exit.Code(worst) {
+		return err
 	}
 	return exit.Shown(worst)
 }

@@ -93,7 +93,10 @@ func Remove(cfg *config.Config, skill config.Skill) error {
 		if err != nil {
 			return err
 		}
-		return lockfile.Edit(skill.SourceFile, func(l lockfile.Lock) { delete(l.Skills, skill.Name) })
+		return lockfile.Edit(skill.SourceFile, func(l lockfile.Lock) {
+			delete(l.Skills, skill.Name)
+			delete(l.Packages, lockfile.SkillOwner(skill.Name))
+		})
 	})
 }
 

@@ -39,6 +39,8 @@ type Plan struct {
 	// Scripts are those of an instruction skill, and Bounded says whether it will have a grant.
 	Scripts []string `json:"scripts"`
 	Bounded bool     `json:"bounded"`
+	// Packages are those that its files name, which are installed for it.
+	Packages []string `json:"packages"`
 	// Hidden leaves out the files that are as they were pinned.
 	Hidden []Hidden `json:"hidden"`
 	// Signer is the public key that signed it, if any.
@@ -213,6 +215,8 @@ func (s *Store) newPlan(ctx context.Context, cfg *config.Config, source lockfile
 		Rights: v.request().words(), Less: []string{}, Notes: []string{}, version: v,
 		Scripts: v.scripts(), Hidden: hiddenIn(b.Files), Signer: signer,
 	}
+	declared, leftOut := v.declaredPackages()
+	p.Packages, p.Notes = append([]string{}, declared...), append(p.Notes, leftOut...)
 	p.pin = lockfile.Pin{Source: p.Source, Resolved: p.Resolved, Digest: p.Digest, Files: digests, Executable: b.Executable}
 	return p, nil
 }

@@ -65,6 +65,9 @@ func (p *Plan) reportContent(r *report, indent string) {
 		r.line("%sScripts   %s", indent, strings.Join(p.Scripts[:min(len(p.Scripts), maxLinesOfUpdate)], ", "))
 		r.more(len(p.Scripts) - maxLinesOfUpdate)
 	}
+	if len(p.Packages) > 0 {
+		r.line("%sPackages  %s", indent, strings.Join(p.Packages, ", "))
+	}
 	for _, hidden := range p.Hidden[:min(len(p.Hidden), maxLinesOfNew)] {
 		r.line("%sHidden    %s", indent, hidden)
 	}

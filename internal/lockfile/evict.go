@@ -27,6 +27,9 @@ func (l Lock) folders() []string {
 	for _, p := range l.Skills {
 		names = append(names, p.folder())
 	}
+	for _, p := range l.Packages {
+		names = append(names, p.folder())
+	}
 	slices.Sort(names)
 	return names
 }

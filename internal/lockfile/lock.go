@@ -26,6 +26,8 @@ const (
 type Lock struct {
 	Version int            `json:"version"`
 	Skills  map[string]Pin `json:"skills"`
+	// Packages is keyed by owner, such as "skill xlsx".
+	Packages map[string]Packages `json:"packages,omitempty"`
 }
 
 // Pin is the exact content of one skill, and where to get it again.
@@ -52,7 +54,7 @@ func read(file string, parse func(text string) (Lock, error)) (Lock, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Lock{}, err
 	}
-	l := Lock{Version: 1, Skills: map[string]Pin{}}
+	l := Lock{Version: 1, Skills: map[string]Pin{}, Packages: map[string]Packages{}}
 	if err == nil {
 		if l, err = parse(text); err != nil {
 			return Lock{}, fmt.Errorf("%s %w", file, err)
@@ -80,6 +82,14 @@ func parseLock(text string) (Lock, error) {
 		if err := p.check(); err != nil {
 			return Lock{}, fmt.Errorf(damaged, fmt.Errorf("skill %q: %w", name, err))
 		}
+	}
+	for owner, p := range l.Packages {
+		if err := p.Check(); err != nil {
+			return Lock{}, fmt.Errorf(damaged, fmt.Errorf("the packages of %s: %w", owner, err))
+		}
+	}
+	if len(l.Packages) == 0 {
+		l.Packages = map[string]Packages{}
 	}
 	if l.Skills == nil {
 		l.Skills = map[string]Pin{}
@@ -133,6 +143,9 @@ func (p Pin) Bare() bool { return len(p.Files) == 1 && p.Files[bundle.BareFile] 
 // oldestVersion is the first format that can hold l, so that a team's older
 // Cordon goes on reading a lock for as long as it would lose nothing.
 func (l Lock) oldestVersion() int {
+	if len(l.Packages) > 0 {
+		return 2
+	}
 	for _, p := range l.Skills {
 		source, _ := ParseSource(p.Source)
 		if len(p.Executable) > 0 || source.IsCommand() || source.Kind != FromGit && source.Subfolder != "" {

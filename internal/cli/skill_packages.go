@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"cordon/internal/audit"
+	"cordon/internal/cli/exit"
+	"cordon/internal/install"
+	"cordon/internal/install/packages"
+	"cordon/internal/skill/registry"
+)
+
+// syncPackages installs the packages of the skills called names, or of all if
+// that is nil. It goes on after a failure, and returns the worst, already shown.
+func (a *app) syncPackages(ctx context.Context, names []string, refresh bool) error {
+	cfg, err := a.loadConfig() // a block may just have been written
+	if err != nil {
+		return err
+	}
+	skills, err := registry.Load(cfg, a.dirs)
+	if err != nil {
+		return err
+	}
+	defer a.evict(cfg)
+	if names == nil {
+		names = slices.Sorted(maps.Keys(cfg.Skills))
+	}
+	var worst error
+	for _, name := range names {
+		skill, settings := skills.Get(name), cfg.Skill(name)
+		if skill == nil || skill.Dir == "" {
+			continue
+		}
+		if len(settings.Packages) > 0 && settings.Grant.Origin == "" {
+			a.terminal.Warn(name + " has packages and no grant, so they are not installed; give it a grant")
+		}
+		stop := a.terminal.Spinner("installing the packages of " + name)
+		status, failure := install.Open(a.dirs.Cache).SyncPackages(ctx, cfg, settings, skill.Dir, refresh)
+		stop()
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case failure != nil:
+			a.terminal.Error(failure.Error())
+		case status == packages.Installed:
+			a.terminal.Note("Installed the packages of " + name + ".")
+		default:
+			continue
+		}
+		a.logInstall(cfg, audit.Record{Action: "packages", Skill: name, Exit: exit.Code(failure)})
+		if exit.Code(failure) > exit.Code(worst) {
+			worst = failure
+		}
+	}
+	return exit.Shown(worst)
+}
