@@ -4,6 +4,7 @@ package main
 //
 //	commit DIR             commit all of DIR, which becomes a git repository, at $GIT_SOURCE
 //	registry               start an OCI registry on loopback at $REGISTRY (host:port)
+//	index                  start a package index on loopback, for pip, uv and npm
 //	machine                go on as a user of another machine, with an empty home
 //	flipbyte GLOB          change the last byte of the one file that matches
 //	reader FILE.wasm       write a module that prints the file that its argument names
@@ -22,12 +23,14 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"cordon/internal/dev/indextest"
 	"cordon/internal/dev/ptytest"
 )
 
 func init() {
 	scriptCommands["commit"] = commitAll
 	scriptCommands["registry"] = startRegistry
+	scriptCommands["index"] = startIndex
 	scriptCommands["machine"] = changeMachine
 	scriptCommands["flipbyte"] = flipByte
 	scriptCommands["reader"] = writeReader
@@ -46,6 +49,15 @@ func startRegistry(ts *testscript.TestScript, _ bool, _ []string) {
 	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 	ts.Defer(server.Close)
 	ts.Setenv("REGISTRY", server.Listener.Addr().String())
+}
+
+func startIndex(ts *testscript.TestScript, _ bool, _ []string) {
+	index := indextest.Start(serversOf(ts).t)
+	index.Wheel("greeter", "1.0", "any", `text = "hello from Python"`)
+	index.Wheel("extra", "1.0", "any", "")
+	index.NPM("greeter", "1.0.0", `module.exports = "hello from Node"`, nil)
+	ts.Setenv("PIP_INDEX_URL", index.URL+"/simple")
+	ts.Setenv("npm_config_registry", index.URL+"/npm/")
 }
 
 func changeMachine(ts *testscript.TestScript, _ bool, _ []string) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -28,7 +29,8 @@ func listSkill(skill *registry.Skill) listedSkill {
 		Name: skill.Name, Description: skill.Description, Path: skill.Location(), Kind: "code",
 		Source: skill.Source, Domain: skill.Domain(), Hides: append([]string{}, skill.Hides...),
 	}
-	if _, err := skill.Manifest(); err != nil {
+	_, err := skill.Manifest()
+	if err := cmp.Or(err, skill.Verify()); err != nil {
 		listed.Error = err.Error()
 	} else if skill.IsCommand {
 		listed.Kind = "command"

@@ -182,10 +182,18 @@ func (g *Gate) execute(ctx context.Context, request Request, s *supervisor) (sta
 	}
 	s.askPostponed(ctx)
 	call := g.newCall(request, s)
+	missingPackage, err := g.lendPackages(&call, request)
+	if err != nil {
+		return 0, err
+	}
 	if err := s.logStart(call.Rights); err != nil {
 		return 0, err
 	}
-	return executor.execute(ctx, request.Skill, call)
+	status, err = executor.execute(ctx, request.Skill, call)
+	if status != 0 {
+		s.advice = missingPackage()
+	}
+	return status, err
 }
 
 func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {

@@ -77,7 +77,7 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 	default:
 		r.Err = &StatusError{skill.Name, status}
 	}
-	r.Refused = strings.TrimSpace(r.Refused + "\n" + s.explainWithheld())
+	r.Refused = strings.TrimSpace(r.Refused + "\n" + s.explainWithheld() + "\n" + s.advice)
 	return r
 }
 

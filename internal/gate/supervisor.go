@@ -42,7 +42,9 @@ type supervisor struct {
 	limit   *runtime.LimitError
 	// withheld are the files that a failed command missed.
 	withheld []rights.Decision
-	ended    bool
+	// advice is added to the report of a call that failed.
+	advice string
+	ended  bool
 }
 
 // denial is a refusal, with the command line of the program that met it, if one did.

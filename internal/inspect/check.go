@@ -119,6 +119,9 @@ func (k *checker) checkNames() {
 
 func (k *checker) checkSkill(skill *registry.Skill) {
 	manifest, err := skill.Manifest()
+	if err == nil {
+		err = skill.Verify()
+	}
 	if err == nil && skill.IsCode {
 		_, err = skill.Module()
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 
 	"cordon/config"
 	"cordon/internal/base/fault"
@@ -41,10 +42,13 @@ type Located struct {
 	// A file can change after Locate: check what is read later against these.
 	Digests   map[string]string
 	IsCommand bool
+	// VerifyRest is set for a fetched instruction skill, of which Locate has verified
+	// only the SKILL.md: hashing whole collections would slow every start. Call it before use.
+	VerifyRest func() error
 }
 
 // Locate finds a skill that has a source, without the network, and verifies
-// every file against the agent.lock beside its SourceFile. A local source that
+// it against the agent.lock beside its SourceFile. A local source that
 // the lock does not name is returned as it is. Every error is an ErrUnverified.
 func (s *Store) Locate(skill config.Skill) (Located, error) {
 	located, err := s.locate(skill)
@@ -54,7 +58,11 @@ func (s *Store) Locate(skill config.Skill) (Located, error) {
 	return located, nil
 }
 
+// Unverified marks cause as an ErrUnverified of a skill. It leaves nil alone.
 func Unverified(name string, cause error) error {
+	if cause == nil {
+		return nil
+	}
 	return fmt.Errorf("skill %q is %w: %w", name, ErrUnverified, cause)
 }
 
@@ -65,18 +73,30 @@ func (s *Store) locate(skill config.Skill) (Located, error) {
 	} else if !skill.Remote {
 		return locateLocal(skill, p, pinned)
 	}
-	if _, err := s.Read(p); errors.Is(err, fs.ErrNotExist) {
-		return Located{}, errors.New("it is not on this machine yet; run `cordon skill sync`")
-	} else if err != nil {
-		return Located{}, fmt.Errorf("in %s, %w; run `cordon skill sync` to restore it", s.folder(p), err)
-	}
 	at := Located{Path: s.folder(p), Digests: p.Files}
+	if doc, err := os.ReadFile(filepath.Join(at.Path, bundle.DocFile)); err == nil && len(p.Files) > 1 &&
+		p.Files[bundle.ManifestFile] == "" && p.Files[bundle.DocFile] == bundle.DigestOf(doc) {
+		at.VerifyRest = sync.OnceValue(func() error { return Unverified(skill.Name, s.verify(p)) })
+		return at, nil
+	}
+	if err := s.verify(p); err != nil {
+		return Located{}, err
+	}
 	if source, _ := ParseSource(p.Source); source.IsCommand() && len(p.Files) == 1 {
 		at.Path, at.IsCommand = filepath.Join(at.Path, bundle.DocFile), true
 	} else if p.Bare() {
 		at.Path = filepath.Join(at.Path, bundle.BareFile)
 	}
 	return at, nil
+}
+
+func (s *Store) verify(p Pin) error {
+	if _, err := s.Read(p); errors.Is(err, fs.ErrNotExist) {
+		return errors.New("it is not on this machine yet; run `cordon skill sync`")
+	} else if err != nil {
+		return fmt.Errorf("in %s, %w; run `cordon skill sync` to restore it", s.folder(p), err)
+	}
+	return nil
 }
 
 func locateLocal(skill config.Skill, p Pin, pinned bool) (Located, error) {

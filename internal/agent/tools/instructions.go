@@ -29,6 +29,9 @@ const instructionSchema = `{"type":"object","properties":{` +
 
 // Instructions is what a model is given of an instruction skill: its text, with request in it or after it.
 func Instructions(skill *registry.Skill, request string) (string, error) {
+	if err := skill.Verify(); err != nil {
+		return "", err
+	}
 	body, err := skill.Instructions()
 	if err != nil {
 		return "", fault.With(fault.Invalid, err)

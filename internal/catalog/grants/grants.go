@@ -133,7 +133,7 @@ func (s *Set) CommandReads(args []string, byPerson bool) []string {
 			!slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, filepath.ToSlash(skill.Dir)) }) {
 			continue
 		}
-		if s.commandMayRead(skill) {
+		if s.commandMayRead(skill) && skill.Verify() == nil {
 			dirs = append(dirs, skill.Dir)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 	"cordon/internal/lockfile"
 )
 
-func hasUV() bool {
+// hasUV is a variable so that tests can try both installers on one machine.
+var hasUV = func() bool {
 	_, err := exec.LookPath("uv")
 	return err == nil
 }

@@ -30,7 +30,8 @@ type Registry struct {
 	// Problems tell of what was passed over.
 	Problems []string
 
-	byName map[string]*Skill
+	byName   map[string]*Skill
+	cacheDir string
 }
 
 // Get returns the skill with exactly that name, or nil.
@@ -48,7 +49,7 @@ func (r *Registry) With(skill *Skill) *Registry {
 // one name, the earlier in that order wins. A configured skill that cannot be
 // loaded stays, so that calling it gives the reason.
 func Load(cfg *config.Config, d dirs.Dirs) (*Registry, error) {
-	r := &Registry{byName: map[string]*Skill{}, Roots: append(slices.Clip(cfg.SkillDirs),
+	r := &Registry{cacheDir: d.Cache, byName: map[string]*Skill{}, Roots: append(slices.Clip(cfg.SkillDirs),
 		filepath.Join(d.Data, "skills"), filepath.Join(d.Home, ".agents", "skills"), filepath.Join(d.Home, ".claude", "skills"))}
 	for _, b := range builtin.Skills() {
 		r.byName[b.Name] = newBuiltIn(b)
@@ -104,7 +105,7 @@ func loadConfigured(cfg *config.Config, store *lockfile.Store, settings config.S
 	if err != nil {
 		return nil, fault.With(fault.Invalid, err)
 	}
-	doc.Name = settings.Name
+	doc.Name, doc.Verifier = settings.Name, located.VerifyRest
 	return newInFolder(cfg, doc, Configured, located.Digests), nil
 }
 

@@ -21,6 +21,9 @@ var ErrDenied = errors.New("denied")
 // name they lead to; both are slash-separated and relative to doc.Dir. A denied
 // name gives the same error whether or not it exists.
 func ReadBundled(doc Doc, name string, allow func(relative string) bool) (string, error) {
+	if err := doc.Verify(); err != nil {
+		return "", err
+	}
 	text, err := readBundled(doc.Dir, filepath.Clean(filepath.FromSlash(name)), allow)
 	if err != nil {
 		return "", fmt.Errorf("skill %s, file %q: %w", doc.Name, name, hostpath.Cause(err))

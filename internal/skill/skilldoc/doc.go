@@ -33,12 +33,25 @@ type Doc struct {
 	HasManifest bool
 	// Hides lists the folders of the skills with this name that lost.
 	Hides []string
+	// Verifier, if set, must pass before the instructions or a file are used.
+	Verifier func() error
 
 	bodyUnread bool
 }
 
+// Verify says why the folder's files are not to be used, if they are not.
+func (d Doc) Verify() error {
+	if d.Verifier == nil {
+		return nil
+	}
+	return d.Verifier()
+}
+
 // Instructions returns the body, which it reads now if the Doc came from List.
 func (d Doc) Instructions() (string, error) {
+	if err := d.Verify(); err != nil {
+		return "", err
+	}
 	if !d.bodyUnread {
 		return d.Body, nil
 	}
