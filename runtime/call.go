@@ -50,7 +50,7 @@ type Call struct {
 	CommandEnv []string
 	// CommandOutput, if set, gets what the module's commands print as they run.
 	CommandOutput io.Writer
-	// Loopback, if set, names a private network that staged commands share with
+	// Loopback, if set, names a private network that confined commands share with
 	// those of other calls. Calls of different Compartments share no such network,
 	// build cache or job.
 	Loopback, Compartment string

@@ -22,7 +22,7 @@ func (r *Runtime) commandOptions(c Call, m *monitor) (_ command.Options, unsettl
 	var first error
 	o := command.Options{
 		Rights: c.Rights, Supervisor: m, Limits: c.Limits, Env: c.Env, Variables: c.CommandEnv, Live: c.CommandOutput,
-		ExtraReads: c.CommandReads, Tools: c.CommandTools, Data: c.CommandData,
+		Secrets: c.Secrets, ExtraReads: c.CommandReads, Tools: c.CommandTools, Data: c.CommandData,
 		Loopback: c.Loopback, Compartment: c.Compartment, Stage: r.stage, Draft: c.commandLayer,
 		Settle: func(ctx context.Context, files *rights.Rights, supervisor Supervisor, changes []vfs.Change) error {
 			m.pause() // a large change takes its time

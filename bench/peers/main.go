@@ -26,11 +26,12 @@ var comparisons = []comparison{
 	{"search", (*bench).search},
 	{"run", (*bench).oneRun},
 	{"help", (*bench).help},
+	{"download", (*bench).download},
 }
 
 func main() {
 	rounds := flag.Int("rounds", 21, "how many times each contender is timed")
-	only := flag.String("only", "", "make one comparison: read, compute, search, run or help")
+	only := flag.String("only", "", "make one comparison: read, compute, search, run, help or download")
 	flag.Parse()
 	chosen := slices.DeleteFunc(comparisons, func(c comparison) bool { return *only != "" && c.name != *only })
 	if len(chosen) == 0 || *rounds < 1 || flag.NArg() > 0 {

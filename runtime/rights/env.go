@@ -43,6 +43,13 @@ var unconfinedEnv = []string{
 	"USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)",
 }
 
+// registryEnv say where packages come from. A grant under which commands can
+// fetch them passes these on.
+var registryEnv = []string{
+	"GOPROXY", "GOSUMDB", "GOPRIVATE", "GONOPROXY", "GONOSUMDB", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL",
+	"UV_INDEX", "UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "NPM_CONFIG_REGISTRY", "npm_config_registry",
+}
+
 // CommandEnv decides whether a command gets the variable called name. Besides
 // those of [Rights.Env] it gets, under any ceiling, a few that programs need to
 // run at all, unless they hold a secret.
@@ -50,6 +57,10 @@ func (r *Rights) CommandEnv(name string, confined bool) Decision {
 	d := r.Env(name)
 	needed := slices.Contains(ordinaryEnv, name) || !confined && slices.Contains(unconfinedEnv, name)
 	if needed && !d.Allowed && d.Cause != Secret {
+		return d.allow("", "")
+	}
+	fetches := func(rule ExecRule) bool { return len(rule.HTTP) > 0 }
+	if (d.Cause == NotGranted || d.Cause == NotRequested) && slices.Contains(registryEnv, name) && slices.ContainsFunc(r.Grant.Exec, fetches) {
 		return d.allow("", "")
 	}
 	return d

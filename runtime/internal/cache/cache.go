@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"cordon/runtime/internal/nofollow"
 )
 
 const (
@@ -188,8 +190,16 @@ func Prune(parent string, limit int64, keep string) {
 		dir := filepath.Join(parent, info.Name())
 		total += size(dir)
 		if total > limit {
-			_ = os.RemoveAll(dir)
+			removeTree(parent, info.Name())
 		}
+	}
+}
+
+// removeTree takes read-only folders too, such as those of Go's modules.
+func removeTree(parent, name string) {
+	if folder, err := nofollow.Open(parent); err == nil {
+		defer folder.Close()
+		_ = folder.RemoveTree(name)
 	}
 }
 

@@ -33,6 +33,8 @@ type Options struct {
 	Limits     call.Limits
 	// Env is the host's environment, of which a command gets a few variables.
 	Env []string
+	// Secrets are the values, by name, that the broker may add to its requests.
+	Secrets map[string]string
 	// ExtraReads are host folders that a command may read, under the denies.
 	ExtraReads []string
 	// CacheDir, which Rights must deny, gets a folder for the commands' build
@@ -137,6 +139,8 @@ type launch struct {
 	streams      Streams
 	// question is what the supervisor agreed to.
 	question call.Question
+	// offline says why this machine gives it no way to the broker.
+	offline error
 }
 
 // start decides a request, asks about it and starts it. The process does not end with ctx.

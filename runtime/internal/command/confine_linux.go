@@ -7,12 +7,15 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"cordon/internal/base/hostpath"
+	"cordon/runtime/internal/command/keeper"
 	"cordon/runtime/internal/command/sandbox"
+	"cordon/runtime/rights"
 )
 
 // stagingVariable, if "off", has commands run as they do where the kernel refuses an overlay.
@@ -57,18 +60,27 @@ func (o Options) unstaged(rule string) error {
 	return o.Stage.Check(o.Rights.Workspace, o.Rights.Skill+"\x00"+rule)
 }
 
-func (l *launch) startConfined(ctx context.Context, bwrap string) (*process, error) {
+func (l *launch) startConfined(ctx context.Context, bwrap string) (p *process, err error) {
 	spec := sandbox.Spec{
 		Files: l.Files, Network: l.Network, Limits: l.Limits, ExtraReads: l.ExtraReads, Tools: l.Tools, Data: l.Data,
 		Argv: l.argv, Dir: l.dir, Env: l.environment(true), Home: l.getenv("HOME"), Cache: l.buildCache(),
+		Downloads: l.downloadCache(), Fetches: l.Web != nil,
 	}
 	if isBareName(l.argv[0]) {
 		spec.Program = l.program
 	}
+	l.offline = l.connect(&spec)
 	if l.question.Staged {
-		return l.startStaged(ctx, bwrap, spec)
+		p, err = l.startStaged(ctx, bwrap, spec)
+	} else {
+		p, err = l.startDirect(ctx, bwrap, spec)
 	}
-	return l.startDirect(ctx, bwrap, spec)
+	if err != nil {
+		spec.Wire.Close()
+		return nil, err
+	}
+	p.noteUnpublished(spec.Wire)
+	return p, nil
 }
 
 func (l *launch) startDirect(ctx context.Context, bwrap string, spec sandbox.Spec) (*process, error) {
@@ -77,9 +89,12 @@ func (l *launch) startDirect(ctx context.Context, bwrap string, spec sandbox.Spe
 		return nil, err
 	}
 	start := func(stdio [3]*os.File) (child, error) { return startGrouped(box.Cmd, stdio, box.Placeholders()) }
+	if spec.Wire != nil {
+		start = func(stdio [3]*os.File) (child, error) { return startKept(box, stdio) }
+	}
 	p, err := l.spawn(start, func(p *process) {
 		p.refusals = box.Close()
-		p.conclude(box)
+		p.conclude(box, spec.Wire)
 	})
 	if err != nil {
 		box.Close()
@@ -87,6 +102,29 @@ func (l *launch) startDirect(ctx context.Context, bwrap string, spec sandbox.Spe
 	}
 	box.Started()
 	return p, nil
+}
+
+// kept is a direct sandbox that the keeper has started, and that dies with it.
+type kept struct {
+	*keeper.Child
+	// tidier has no process, and only removes the placeholders if Cordon is killed.
+	tidier *group
+}
+
+func startKept(box *sandbox.Direct, stdio [3]*os.File) (_ child, err error) {
+	k := kept{tidier: new(group)}
+	if err := k.tidier.guard(box.Placeholders()); err != nil {
+		return nil, err
+	}
+	if k.Child, err = box.Launch(stdio); err != nil {
+		k.tidier.close()
+	}
+	return k, err
+}
+
+func (k kept) Wait() int {
+	defer k.tidier.close()
+	return k.Child.Wait()
 }
 
 // confined is a sandbox of either kind, once it is empty.
@@ -99,7 +137,8 @@ type confined interface {
 }
 
 // conclude notes how a confined command ended.
-func (p *process) conclude(box confined) {
+func (p *process) conclude(box confined, wire *sandbox.Wire) {
+	wire.Close()
 	p.stopped = box.Stopped()
 	if p.stopped != nil {
 		p.note(p.stopped.Error())
@@ -107,6 +146,7 @@ func (p *process) conclude(box confined) {
 	p.neverRan = !box.Ran() && !p.wasKilled()
 	if p.exit != 0 && !p.wasKilled() {
 		p.explain(box)
+		p.noteOffline()
 	}
 }
 
@@ -115,11 +155,28 @@ func (p *process) conclude(box confined) {
 // command that can write has one, and shares it only with those of its rule, so
 // that it carries nothing from one set of rights to another.
 func (l *launch) buildCache() string {
-	if l.CacheDir == "" || !l.writes {
+	if !l.writes {
 		return ""
 	}
-	key := sha256.Sum256([]byte(strings.Join([]string{l.Rights.Workspace, l.Rights.Skill, l.Compartment, l.rule}, "\x00")))
-	dir := filepath.Join(l.CacheDir, "command-"+hex.EncodeToString(key[:16]))
+	return l.cacheFolder("command-", l.rule)
+}
+
+// downloadCache returns the folder for Go's and Cargo's packages, or "". The rules
+// of a skill share it, since one may fetch what another builds.
+func (l *launch) downloadCache() string {
+	fetches := func(rule rights.ExecRule) bool { return len(rule.HTTP) > 0 }
+	if !slices.ContainsFunc(l.Rights.Grant.Exec, fetches) {
+		return ""
+	}
+	return l.cacheFolder("downloads-", "")
+}
+
+func (l *launch) cacheFolder(prefix, rule string) string {
+	if l.CacheDir == "" {
+		return ""
+	}
+	key := sha256.Sum256([]byte(strings.Join([]string{l.Rights.Workspace, l.Rights.Skill, l.Compartment, rule}, "\x00")))
+	dir := filepath.Join(l.CacheDir, prefix+hex.EncodeToString(key[:16]))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "" // the command only runs slower
 	}

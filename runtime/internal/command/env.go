@@ -34,12 +34,24 @@ func (o Options) getenv(wanted string) string {
 func (o Options) environment(confined bool) []string {
 	env := []string{"TERM=dumb"}
 	for _, entry := range o.Env {
-		if name, _ := splitVariable(entry); o.Rights.CommandEnv(name, confined).Allowed {
+		if name, _ := splitVariable(entry); o.Rights.Env(name).Allowed {
 			env = append(env, entry)
+		} else if o.Rights.CommandEnv(name, confined).Allowed { // a registry's URL may hold a password
+			env = append(env, withoutLogins(entry))
 		}
 	}
 	env = append(env, o.Variables...)
 	return append(env, "PATH="+strings.Join(o.searchPath(), string(filepath.ListSeparator)))
+}
+
+// withoutLogins takes the user and password out of each URL in text.
+func withoutLogins(text string) string {
+	parts := strings.Split(text, "://")
+	for i, part := range parts[1:] {
+		authority, _, _ := strings.Cut(part, "/")
+		parts[i+1] = part[strings.LastIndexByte(authority, '@')+1:]
+	}
+	return strings.Join(parts, "://")
 }
 
 // searchPath is the host's PATH without its relative entries, through which

@@ -22,10 +22,10 @@ type group struct {
 	lifeline io.Closer
 }
 
-// watchdogScript is given a group's id as $0, and then the folders to remove. A
+// watchdogScript is given a group's id or 0 as $0, and then the folders to remove. A
 // folder that another command still holds locked is left for that one.
 const watchdogScript = `read line
-kill -s KILL -- "-$0"
+[ "$0" = 0 ] || kill -s KILL -- "-$0"
 [ $# = 0 ] || sleep 0.2
 for folder; do (flock -n 9 && rmdir "$folder") 9<"$folder"; done`
 
@@ -40,18 +40,22 @@ func startGroup(cmd *exec.Cmd, placeholders []string) (*group, error) {
 		return nil, err
 	}
 	g := &group{id: cmd.Process.Pid}
-	g.watchdog = exec.Command("/bin/sh", append([]string{"-c", watchdogScript, strconv.Itoa(g.id)}, placeholders...)...)
-	g.watchdog.Env, g.watchdog.SysProcAttr = []string{"PATH=" + defaultPath}, &syscall.SysProcAttr{Setsid: true}
-	var err error
-	if g.lifeline, err = g.watchdog.StdinPipe(); err == nil {
-		err = g.watchdog.Start()
-	}
-	if err != nil {
+	if err := g.guard(placeholders); err != nil {
 		g.kill()
 		_ = cmd.Wait()
 		return nil, err
 	}
 	return g, nil
+}
+
+// guard starts the watchdog.
+func (g *group) guard(placeholders []string) (err error) {
+	g.watchdog = exec.Command("/bin/sh", append([]string{"-c", watchdogScript, strconv.Itoa(g.id)}, placeholders...)...)
+	g.watchdog.Env, g.watchdog.SysProcAttr = []string{"PATH=" + defaultPath}, &syscall.SysProcAttr{Setsid: true}
+	if g.lifeline, err = g.watchdog.StdinPipe(); err != nil {
+		return err
+	}
+	return g.watchdog.Start()
 }
 
 // withholdDescriptors keeps from commands the files that Cordon itself inherited

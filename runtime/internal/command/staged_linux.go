@@ -25,13 +25,13 @@ func (l *launch) startStaged(ctx context.Context, bwrap string, spec sandbox.Spe
 		// Python would take an overlay for a folder that it may cache in.
 		spec.Env = append(spec.Env, "PYTHONDONTWRITEBYTECODE=1")
 	}
-	terms := sandbox.Staging{Draft: l.draftView, Loopback: l.loopback(), Writes: l.writes, Lasts: l.question.Job}
+	terms := sandbox.Staging{Draft: l.draftView, Writes: l.writes, Lasts: l.question.Job}
 	s := &staged{launch: l, files: spec.Files}
 	start := func(stdio [3]*os.File) (_ child, err error) {
 		s.box, err = l.Stage.Start(ctx, bwrap, spec, terms, stdio)
 		return s.box, err
 	}
-	p, err := l.spawn(start, func(p *process) { p.conclude(s.box) })
+	p, err := l.spawn(start, func(p *process) { p.conclude(s.box, spec.Wire) })
 	if refusal, ok := errors.AsType[sandbox.UnstagedError](err); ok {
 		l.Stage.Refuse(l.Rights.Workspace, l.Rights.Skill+"\x00"+l.rule, refusal)
 		return nil, errNotStaged
@@ -48,14 +48,6 @@ func (o Options) draftView() overlay.View {
 	}
 	layer := o.Draft()
 	return overlay.NewView(layer.Dir, layer.Removed)
-}
-
-// loopback names the private network of the command, or is "" if it shares none.
-func (o Options) loopback() string {
-	if o.Loopback == "" {
-		return ""
-	}
-	return o.Loopback + "\x00" + o.Compartment
 }
 
 // folderExists finds a folder that is reached through no link, even if only the draft has it.

@@ -53,12 +53,15 @@ func IsPlainRename(call uint32) bool { return runtime.GOARCH == "amd64" && call 
 
 const plainRename = 82
 
-// ListenToRenames makes every rename of this thread, and of the programs that it
-// starts, wait for an answer on the listener that it returns.
-func ListenToRenames() (*os.File, error) {
+// Listen makes every rename of this thread and of the programs that it starts, and
+// every connect if connects is set, wait for an answer on the listener that it returns.
+func Listen(connects bool) (*os.File, error) {
 	rules := []rule{
 		{call: unix.SYS_RENAMEAT, verdict: unix.SECCOMP_RET_USER_NOTIF},
 		{call: unix.SYS_RENAMEAT2, verdict: unix.SECCOMP_RET_USER_NOTIF},
+	}
+	if connects {
+		rules = append(rules, rule{call: unix.SYS_CONNECT, verdict: unix.SECCOMP_RET_USER_NOTIF})
 	}
 	if IsPlainRename(plainRename) {
 		rules = append(rules, rule{call: plainRename, verdict: unix.SECCOMP_RET_USER_NOTIF})

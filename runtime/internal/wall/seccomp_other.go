@@ -17,8 +17,8 @@ func Seal() error { return nil }
 // CommandFilter fails on this architecture.
 func CommandFilter() ([]byte, error) { return nil, errArchitecture }
 
-// ListenToRenames fails on this architecture.
-func ListenToRenames() (*os.File, error) { return nil, errArchitecture }
+// Listen fails on this architecture.
+func Listen(bool) (*os.File, error) { return nil, errArchitecture }
 
 // IsPlainRename is never asked on this architecture.
 func IsPlainRename(uint32) bool { return false }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -22,6 +21,7 @@ import (
 type Proxy struct {
 	transport *Transport
 	authority *authority
+	sandbox   Sandbox
 	server    *http.Server
 	queue     *queue
 	life      context.Context
@@ -35,13 +35,13 @@ type Proxy struct {
 }
 
 // NewProxy returns a proxy that decides by command, in place of options.Rights. Close it.
-func NewProxy(options Options, command *rights.Command) (*Proxy, error) {
+func NewProxy(options Options, command *rights.Command, sandbox Sandbox) (*Proxy, error) {
 	authority, err := newAuthority()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the command's certificate authority: %w", err)
 	}
 	options.Rights = cmp.Or(command.Web, new(rights.Rights))
-	p := &Proxy{transport: NewTransport(options), authority: authority, places: make(chan struct{}, maxConnections)}
+	p := &Proxy{transport: NewTransport(options), authority: authority, sandbox: sandbox, places: make(chan struct{}, maxConnections)}
 	p.transport.broker.allow = command.HTTP
 	p.life, p.end = context.WithCancel(context.Background())
 	p.queue = &queue{life: p.life, conns: make(chan net.Conn)}
@@ -97,6 +97,9 @@ func (p *Proxy) handle(w http.ResponseWriter, r *http.Request) {
 	}
 	defer p.requests.Done()
 	from := r.Context().Value(clientKey{}).(*client)
+	if from.destination == "" && p.serveOwn(w, r, from) {
+		return
+	}
 	if r.Method == http.MethodConnect && from.destination == "" {
 		p.tunnel(w, r, from)
 		return
@@ -105,20 +108,14 @@ func (p *Proxy) handle(w http.ResponseWriter, r *http.Request) {
 	if from.destination != "" {
 		asked.URL.Scheme, asked.URL.Host = from.scheme, from.authority(r.Host)
 	}
-	control := http.NewResponseController(w)
-	_ = control.EnableFullDuplex() // a server may answer before it has read all; cannot fail for HTTP/1
+	_ = http.NewResponseController(w).EnableFullDuplex() // a server may answer before it has read all; cannot fail for HTTP/1
 	response, err := p.transport.roundTrip(asked)
 	if err != nil {
 		refuse(w, err)
 		return
 	}
 	defer response.Body.Close()
-	w.Header()["Content-Type"] = nil // or one would be guessed
-	maps.Copy(w.Header(), response.Header)
-	w.WriteHeader(response.StatusCode)
-	if relay(w, control, response.Body) != nil {
-		panic(http.ErrAbortHandler) // so that the client does not take the part for the whole
-	}
+	respond(w, from.wire, response)
 }
 
 // authority returns the host and port that a request is for. A client that
@@ -144,28 +141,4 @@ func refuse(w http.ResponseWriter, err error) {
 	}
 	w.Header().Set("Connection", "close") // the request's body may be unread
 	http.Error(w, "cordon: "+err.Error(), status)
-}
-
-var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
-
-// relay passes on each part of a body as it comes.
-func relay(w io.Writer, control *http.ResponseController, body io.Reader) error {
-	chunk := chunks.Get().(*[chunkSize]byte)
-	defer chunks.Put(chunk)
-	for {
-		if err := control.Flush(); err != nil {
-			return err
-		}
-		n, err := body.Read(chunk[:])
-		if n > 0 {
-			if _, err := w.Write(chunk[:n]); err != nil {
-				return err
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
 }

@@ -34,12 +34,16 @@ type proxied struct {
 	client *http.Client
 }
 
+type noLoopback struct{}
+
+func (noLoopback) DialOwn(string, uint16) (net.Conn, bool, error) { return nil, false, nil }
+
 func newProxied(t *testing.T, handler http.HandlerFunc, rules ...rights.HTTPRule) *proxied {
 	f := newFixture(t, handler)
 	skill := &rights.Rights{Skill: "test", Workspace: "/w", Grant: rights.Grant{Exec: []rights.ExecRule{{Pattern: "**", HTTP: rules}}}}
 	f.Sender.Argv = []string{"curl", "-s"}
 	_, command := skill.Exec(f.Sender.Argv)
-	proxy, err := NewProxy(f.Options, command)
+	proxy, err := NewProxy(f.Options, command, noLoopback{})
 	if err != nil {
 		t.Fatal(err)
 	}

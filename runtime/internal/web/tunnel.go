@@ -24,6 +24,8 @@ const (
 // client is a connection from which requests are read.
 type client struct {
 	net.Conn
+	// wire is what lies below any TLS.
+	wire *gatheringConn
 	// scheme and destination, a host and port, are empty if it speaks to the proxy as one.
 	scheme, destination string
 }
@@ -38,14 +40,14 @@ func (p *Proxy) Serve(conn net.Conn, destination string) {
 		return
 	}
 	forget := context.AfterFunc(p.life, func() { conn.Close() })
-	counted := &countedConn{conn, sync.OnceFunc(func() {
+	wire := &gatheringConn{Conn: &countedConn{conn, sync.OnceFunc(func() {
 		forget()
 		<-p.places
-	})}
+	})}}
 	if destination == "" {
-		go p.queue.add(&client{Conn: counted})
+		go p.queue.add(&client{Conn: wire, wire: wire})
 	} else {
-		go p.impersonate(counted, counted, destination)
+		go p.impersonate(wire, wire, destination)
 	}
 }
 
@@ -56,26 +58,31 @@ func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request, from *client) {
 		http.Error(w, "cordon: CONNECT needs a host and a port", http.StatusBadRequest)
 		return
 	}
+	go p.impersonate(from.wire, establish(w, from), r.URL.Host)
+}
+
+// establish takes a connection from the server, and returns all that follows its CONNECT.
+func establish(w http.ResponseWriter, from *client) io.Reader {
 	_, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
 	early, _ := buffered.Peek(buffered.Reader.Buffered())
 	_, _ = io.WriteString(from, "HTTP/1.1 200 Connection established\r\n\r\n") // a failure shows at the next read
-	go p.impersonate(from.Conn, io.MultiReader(bytes.NewReader(early), from.Conn), r.URL.Host)
+	return io.MultiReader(bytes.NewReader(early), from.Conn)
 }
 
 // impersonate stands in for the server at destination, with TLS if the client begins it.
-func (p *Proxy) impersonate(conn net.Conn, input io.Reader, destination string) {
+func (p *Proxy) impersonate(wire *gatheringConn, input io.Reader, destination string) {
 	reader := bufio.NewReader(input)
-	conn = &peekedConn{conn, reader}
+	conn := &peekedConn{wire, reader}
 	first, err := reader.Peek(1)
 	if err != nil {
 		conn.Close()
 		return
 	}
 	if first[0] != tlsHandshake {
-		p.admit(&client{conn, "http", destination}, reader)
+		p.admit(&client{conn, wire, "http", destination}, reader)
 		return
 	}
 	host, _, _ := net.SplitHostPort(destination)
@@ -86,7 +93,7 @@ func (p *Proxy) impersonate(conn net.Conn, input io.Reader, destination string) 
 		},
 	})
 	reader = bufio.NewReader(secure)
-	p.admit(&client{&peekedConn{secure, reader}, "https", destination}, reader)
+	p.admit(&client{&peekedConn{secure, reader}, wire, "https", destination}, reader)
 }
 
 // admit hands a connection to the server if it begins as a request does.

@@ -33,6 +33,8 @@ type Overlay struct {
 	// Lower lists the top layer first.
 	Lower               []string
 	Upper, Work, Merged string
+	// IsCache lets it do with its top lower layer alone, if the kernel refuses another.
+	IsCache bool
 }
 
 // A Launch is a program to start once its overlays are mounted.
@@ -44,6 +46,8 @@ type Launch struct {
 	// loopback alone, which it shares with launches of the same Loopback, if that is set.
 	HostNetwork bool
 	Loopback    string
+	// Connect, if set, is called in the host for each TCP connection that it begins on the loopback.
+	Connect ConnectFunc `json:"-"`
 }
 
 // A MountError says that the kernel refused an overlay.
@@ -56,6 +60,8 @@ type request struct {
 	Launch *Launch
 	Socket *socketRequest
 	Remove string
+	// EndLoopback is the name of one.
+	EndLoopback string
 }
 
 type socketRequest struct {
@@ -167,6 +173,13 @@ func (k *Keeper) Socket(loopback string, domain, kind int) (*os.File, error) {
 	return files[0], nil
 }
 
+// EndLoopback lets a private loopback go once nothing uses it.
+func (k *Keeper) EndLoopback(name string) {
+	if own, _, err := k.ask(request{EndLoopback: name}); err == nil {
+		own.socket.Close()
+	}
+}
+
 // Remove deletes a folder of the keeper's, whatever modes a command left in it.
 func (k *Keeper) Remove(dir string) {
 	if own, _, err := k.ask(request{Remove: dir}); err == nil {
@@ -210,7 +223,8 @@ func (k *Keeper) Launch(launch Launch, files []*os.File) (*Child, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Child{orders: orders, outcome: channel{passed[0]}, mounts: passed[1:]}
+	c := &Child{orders: orders, outcome: channel{passed[0]}, mounts: passed[2:]}
+	go serveConnects(channel{passed[1]}, launch.Connect)
 	for _, mount := range c.mounts {
 		c.Merged = append(c.Merged, descriptorPath(mount))
 	}

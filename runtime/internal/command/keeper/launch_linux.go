@@ -15,7 +15,12 @@ func (s *server) launch(l Launch, host channel, files []*os.File) error {
 	defer closeAll(files)
 	var mounts []*os.File
 	for _, o := range l.Overlays {
-		if err := o.mount(); err != nil {
+		err := o.mount()
+		if err != nil && o.IsCache {
+			o.Lower = o.Lower[:1]
+			err = o.mount()
+		}
+		if err != nil {
 			return &MountError{fmt.Sprintf("the kernel refuses an overlay on %s (%v): it may hold a mount, or lie on a file system that overlays do not take", o.Lower[len(o.Lower)-1], err)}
 		}
 		defer o.unmount()
@@ -32,15 +37,22 @@ func (s *server) launch(l Launch, host channel, files []*os.File) error {
 	}
 	defer outcome.socket.Close()
 	defer theirs.Close()
+	connects, theirConnects, err := newChannel()
+	if err != nil {
+		return err
+	}
+	defer connects.socket.Close()
+	defer theirConnects.Close()
 
 	// The program dies with the thread that starts it, so that thread also waits.
 	return onOwnThread(func() error {
-		process, stopHelping, err := s.start(l, files, mounts)
+		process, stopHelping, err := s.start(l, files, mounts, connects)
 		if err != nil {
 			return err
 		}
 		closeAll(files)
-		_ = send(host, reply{}, append([]*os.File{theirs}, mounts...)...)
+		_ = send(host, reply{}, append([]*os.File{theirs, theirConnects}, mounts...)...)
+		theirConnects.Close()
 		released := make(chan struct{})
 		go func() {
 			defer close(released)
@@ -65,17 +77,17 @@ func (s *server) launch(l Launch, host channel, files []*os.File) error {
 }
 
 // start puts this thread in the program's network and under its filter, which the program inherits.
-func (s *server) start(l Launch, files, mounts []*os.File) (_ *os.Process, stopHelping func(), err error) {
+func (s *server) start(l Launch, files, mounts []*os.File, connects channel) (_ *os.Process, stopHelping func(), err error) {
 	if !l.HostNetwork {
 		if err := s.loopbacks.enter(l.Loopback); err != nil {
 			return nil, nil, err
 		}
 	}
-	listener, err := wall.ListenToRenames()
+	listener, err := wall.Listen(!l.HostNetwork)
 	if err != nil {
 		return nil, nil, err
 	}
-	stopHelping = helpRenames(listener, mounts)
+	stopHelping = help(listener, mounts, connects)
 	process, err := os.StartProcess(l.Path, l.Args, &os.ProcAttr{
 		Dir: "/", Env: l.Env, Files: files,
 		Sys: &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL},

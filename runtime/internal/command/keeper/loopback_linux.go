@@ -38,6 +38,13 @@ func (l *loopbacks) enter(name string) error {
 	return nil
 }
 
+func (l *loopbacks) end(name string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.named[name].Close() // which a nil file takes too
+	delete(l.named, name)
+}
+
 func newLoopback() error {
 	if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
 		return fmt.Errorf("cannot make a network namespace: %w", err)

@@ -22,8 +22,9 @@ func (o Overlay) mount() error {
 		defer folder.Close()
 		layers = append(layers, descriptorPath(folder))
 	}
-	// Without volatile, every unmount would flush the whole disk.
-	options := "userxattr,volatile,upperdir=" + layers[0] + ",workdir=" + layers[1] + ",lowerdir=" + strings.Join(layers[2:], ":")
+	// Without volatile, every unmount would flush the whole disk. With an index, a
+	// cache could not be mounted again until its last mount is gone.
+	options := "userxattr,volatile,index=off,upperdir=" + layers[0] + ",workdir=" + layers[1] + ",lowerdir=" + strings.Join(layers[2:], ":")
 	return unix.Mount("overlay", o.Merged, "overlay", mountFlags, options)
 }
 

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -19,61 +18,6 @@ import (
 // gives EXDEV, which git and most libraries take for a failure. So each rename
 // waits until its folder has been moved up. The command may change the arguments
 // meanwhile, which is harmless: nothing is decided here, and all stays in the overlay.
-
-// notification and response are the kernel's seccomp_notif and seccomp_notif_resp.
-type (
-	notification struct {
-		id        uint64
-		thread, _ uint32
-		call, _   uint32
-		_         uint64
-		arguments [6]uint64
-	}
-	response struct {
-		id    uint64
-		_     int64
-		_     int32
-		flags uint32
-	}
-)
-
-// helpRenames serves listener, and closes it at stop.
-func helpRenames(listener *os.File, mounts []*os.File) (stop func()) {
-	var devices []uint64
-	for _, mount := range mounts {
-		devices = append(devices, deviceOf(mount))
-	}
-	fd := listener.Fd()
-	stopping, err := unix.Eventfd(0, unix.EFD_CLOEXEC)
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		defer listener.Close()
-		for err == nil && awaitNotification(int(fd), stopping) {
-			var n notification
-			if _, _, errno := unix.Syscall(unix.SYS_IOCTL, fd, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n))); errno != 0 {
-				continue // the caller was interrupted
-			}
-			n.prepareFolder(devices)
-			goOn := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-			_, _, _ = unix.Syscall(unix.SYS_IOCTL, fd, unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&goOn)))
-		}
-	}()
-	return func() {
-		_, _ = unix.Write(stopping, []byte{1, 0, 0, 0, 0, 0, 0, 0})
-		<-stopped
-		unix.Close(stopping)
-	}
-}
-
-func awaitNotification(listener, stopping int) bool {
-	fds := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}, {Fd: int32(stopping), Events: unix.POLLIN}}
-	err := retry(func() error {
-		_, err := unix.Poll(fds, -1)
-		return err
-	})
-	return err == nil && fds[1].Revents == 0 && fds[0].Revents&unix.POLLIN != 0
-}
 
 // prepareFolder moves up what is about to be renamed, if it is a folder on one of devices.
 func (n *notification) prepareFolder(devices []uint64) {

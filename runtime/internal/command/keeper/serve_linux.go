@@ -60,6 +60,8 @@ func (s *server) answer(r request, host channel, files []*os.File) {
 		err = s.launch(*r.Launch, host, files)
 	case r.Socket != nil:
 		err = s.sendSocket(*r.Socket, host)
+	case r.EndLoopback != "":
+		s.loopbacks.end(r.EndLoopback)
 	default:
 		err = os.RemoveAll(r.Remove)
 	}

@@ -35,6 +35,12 @@ type Spec struct {
 	Home, Cache string
 	// Given holds small files by their paths in the sandbox, where "~/" is the home.
 	Given map[string][]byte
+	// Wire is nil if the command has the whole network, or a loopback and nothing else.
+	Wire *Wire
+	// Downloads is the host folder that keeps Go's and Cargo's packages, or is empty.
+	// Fetches lets the command add to it.
+	Downloads string
+	Fetches   bool
 }
 
 // box is what both kinds of sandbox have: bubblewrap, its reports and the limits.

@@ -8,17 +8,21 @@ import (
 	"slices"
 
 	"cordon/internal/base/hostpath"
+	"cordon/runtime/internal/command/keeper"
 	"cordon/runtime/internal/command/overlay"
 	"cordon/runtime/rights"
 )
 
 // Direct is the sandbox of one command whose writes reach the host at once. Start
-// Cmd and call Started; call Close when Cmd has ended or has failed to start.
+// Cmd, by Launch if it has a Wire, and call Started; call Close when Cmd has ended or has failed to start.
 type Direct struct {
 	box
 	placeholders []*placeholder
 	sweep        *sweep
 	guards       *overlay.Watcher
+	// These are set if it has a Wire.
+	downloads *downloads
+	child     *keeper.Child
 }
 
 // PrepareDirect lays out a sandbox. It may make empty folders in the workspace, which Close removes.
@@ -36,8 +40,17 @@ func PrepareDirect(ctx context.Context, bwrap string, spec Spec) (_ *Direct, err
 		// The go command takes the empty .git for a broken repository.
 		spec.Env = append(slices.Clone(spec.Env), "GOFLAGS="+getenv(spec.Env, "GOFLAGS")+" -buildvcs=false")
 	}
-	v, err := newDirectView(ctx, spec)
+	v, err := newView(ctx, spec)
 	if err != nil {
+		return nil, err
+	}
+	if w := spec.Wire; w != nil {
+		d.downloads, v.downloads.keeper = &v.downloads, w.keeper
+		if v.downloads.mounts, v.downloads.writes, err = w.stage.newFolders(w.keeper); err != nil {
+			return nil, err
+		}
+	}
+	if err := v.mountGranted(ctx); err != nil {
 		return nil, err
 	}
 	if err := d.watchGuards(v); err != nil {
@@ -46,12 +59,20 @@ func PrepareDirect(ctx context.Context, bwrap string, spec Spec) (_ *Direct, err
 	isolation := []string{}
 	if spec.Network {
 		isolation = append(isolation, "--share-net")
+	} else if spec.Wire != nil {
+		isolation = underKeeper()
 	}
 	if err := d.compose(bwrap, v, isolation...); err != nil {
 		return nil, err
 	}
 	d.sweep = newSweep(v)
 	return d, nil
+}
+
+// Launch starts Cmd in the keeper, which has the command's loopback.
+func (d *Direct) Launch(stdio [3]*os.File) (_ *keeper.Child, err error) {
+	d.child, err = d.launchIn(d.view.Wire.keeper, nil, stdio)
+	return d.child, err
 }
 
 // watchGuards kills the command when a name that a mount covers is replaced from
@@ -98,6 +119,14 @@ func (d *Direct) Placeholders() []string {
 // the changes that it took back.
 func (d *Direct) Close() (refusals []rights.Decision) {
 	d.awaitEnd()
+	if d.child != nil {
+		d.child.Close()
+	}
+	if d.downloads != nil {
+		d.downloads.release()
+		d.downloads.keeper.Remove(d.downloads.mounts.Keeper)
+		d.downloads.keeper.Remove(d.downloads.writes.Keeper)
+	}
 	if d.guards != nil {
 		d.guards.Close()
 	}

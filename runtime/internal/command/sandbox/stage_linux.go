@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cordon/runtime/internal/command/keeper"
+	"cordon/runtime/internal/command/network"
 )
 
 // A Stage is what the staged sandboxes of one Cordon share: a keeper, and its
@@ -31,13 +32,14 @@ type Stage struct {
 	lock   *os.File
 	count  int
 	// refused holds why the kernel took no overlay for a workspace and rule.
-	refused map[string]error
-	lasting map[*Staged]bool
+	refused   map[string]error
+	lasting   map[*Staged]bool
+	loopbacks map[string]*network.Loopback
 }
 
 // NewStage takes a folder that no command may see.
 func NewStage(stateDir string) *Stage {
-	return &Stage{stateDir: stateDir, refused: map[string]error{}, lasting: map[*Staged]bool{}}
+	return &Stage{stateDir: stateDir, refused: map[string]error{}, lasting: map[*Staged]bool{}, loopbacks: map[string]*network.Loopback{}}
 }
 
 // An UnstagedError says why a command cannot be staged.
@@ -221,6 +223,10 @@ func (s *Stage) Close() {
 }
 
 func (s *Stage) release() {
+	for _, loopback := range s.loopbacks {
+		loopback.Close()
+	}
+	clear(s.loopbacks)
 	if s.keeper != nil {
 		s.keeper.Close()
 	}

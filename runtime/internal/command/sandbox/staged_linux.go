@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -20,8 +18,6 @@ const saveTime = 10 * time.Millisecond
 type Staging struct {
 	// Draft returns what lies over the host's files at the time.
 	Draft func() overlay.View
-	// Loopback names the private network that the command shares, if any.
-	Loopback string
 	// Writes is whether it may change any file.
 	Writes bool
 	// Lasts marks a command that must see what is changed while it runs.
@@ -62,6 +58,7 @@ func (s *Stage) Start(ctx context.Context, bwrap string, spec Spec, terms Stagin
 	if b.layout.view, err = newView(ctx, spec); err != nil {
 		return nil, err
 	}
+	b.layout.downloads = downloads{keeper: b.keeper, mounts: b.layout.masks, writes: b.layout.writes}
 	if terms.Lasts {
 		b.mirroring.Lock() // what is seen meanwhile waits for the mounts
 		defer b.mirroring.Unlock()
@@ -71,9 +68,7 @@ func (s *Stage) Start(ctx context.Context, bwrap string, spec Spec, terms Stagin
 		return nil, err
 	}
 	b.diskUsed = func() int64 { return diskUsage(b.layout.writes.Host) }
-	// The keeper is root in its namespace, and has chosen the network.
-	err = b.compose(bwrap, b.layout.view, "--share-net", "--unshare-user", "--uid", strconv.Itoa(os.Geteuid()), "--gid", strconv.Itoa(os.Getegid()))
-	if err != nil {
+	if err := b.compose(bwrap, b.layout.view, underKeeper()...); err != nil {
 		return nil, err
 	}
 	if err := b.launch(stdio); err != nil {
@@ -84,11 +79,11 @@ func (s *Stage) Start(ctx context.Context, bwrap string, spec Spec, terms Stagin
 }
 
 func (b *Staged) launch(stdio [3]*os.File) (err error) {
-	launch := keeper.Launch{Path: b.Cmd.Path, Args: b.Cmd.Args, Env: b.Cmd.Environ(), HostNetwork: b.view.Network, Loopback: b.terms.Loopback}
+	var overlays []keeper.Overlay
 	for _, r := range b.layout.roots {
-		launch.Overlays = append(launch.Overlays, r.mount)
+		overlays = append(overlays, r.mount)
 	}
-	b.child, err = b.keeper.Launch(launch, slices.Concat(stdio[:], b.Cmd.ExtraFiles))
+	b.child, err = b.launchIn(b.keeper, overlays, stdio)
 	b.Started()
 	if refusal, ok := errors.AsType[*keeper.MountError](err); ok {
 		return UnstagedError{refusal}
@@ -108,6 +103,7 @@ func (b *Staged) Kill() { b.child.Kill() }
 func (b *Staged) Wait() int {
 	exit := b.child.Wait()
 	b.awaitEnd()
+	b.layout.downloads.release()
 	b.stopMirroring()
 	if limit := b.overDisk(b.diskUsed()); limit != nil {
 		b.stop(limit)
@@ -146,6 +142,9 @@ func (b *Staged) Close() {
 			b.child.Close()
 		}
 		b.awaitEnd()
+		if b.layout.view != nil {
+			b.layout.downloads.release()
+		}
 		b.keeper.Remove(b.layout.masks.Keeper)
 		b.keeper.Remove(b.layout.writes.Keeper)
 	})

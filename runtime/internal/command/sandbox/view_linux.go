@@ -27,8 +27,9 @@ var (
 // view is the file system that one command sees.
 type view struct {
 	Spec
-	mounts mounts
-	home   string
+	mounts    mounts
+	home      string
+	downloads downloads
 	// spelled holds the ExtraReads as they were given, and hidden what is masked.
 	spelled, hidden []string
 	entries         int
@@ -69,6 +70,9 @@ func (v *view) finish() error {
 	v.addSettings()
 	for path, content := range v.Given {
 		v.give(path, content)
+	}
+	if err := v.addDownloads(); err != nil {
+		return err
 	}
 	if len(v.mounts) > maxMounts {
 		return errTooManyMounts

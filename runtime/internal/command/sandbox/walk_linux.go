@@ -19,13 +19,9 @@ var kernelFolders = []string{"/proc", "/dev", "/sys", "/run"}
 // judge says what access a file or folder is to have: absent, sparse, readOnly or writable.
 type judge func(path string, folder bool) access
 
-// newDirectView lays out the granted folders with mounts alone.
-func newDirectView(ctx context.Context, spec Spec) (*view, error) {
-	v, err := newView(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	v.protected, v.pending = spec.Files.ProtectedPlaces(), map[string]bool{}
+// mountGranted lays out the granted folders with mounts alone.
+func (v *view) mountGranted(ctx context.Context) error {
+	v.protected, v.pending = v.Files.ProtectedPlaces(), map[string]bool{}
 	roots := v.grantedRoots()
 	for _, root := range roots {
 		v.pending[root] = true
@@ -33,7 +29,7 @@ func newDirectView(ctx context.Context, spec Spec) (*view, error) {
 	for _, root := range roots {
 		if v.pending[root] {
 			if err := v.walk(ctx, root, v.granted); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
@@ -44,7 +40,7 @@ func newDirectView(ctx context.Context, spec Spec) (*view, error) {
 	}
 	v.guardLinks()
 	v.mounts.pin()
-	return v, v.finish()
+	return v.finish()
 }
 
 // walk gives root, and all below it, the access that judge says.

@@ -1,0 +1,63 @@
+package command
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"cordon/runtime/internal/command/sandbox"
+	"cordon/runtime/internal/web"
+)
+
+// noRetries spare a command that has no way out the minutes for which these would keep trying.
+var noRetries = []string{"npm_config_fetch_retries=0", "PIP_RETRIES=0", "UV_HTTP_RETRIES=0", "CARGO_NET_RETRY=0"}
+
+// connect gives spec the command's way to the broker, unless it has the whole
+// network. The error says why it has none, and the command can run without.
+func (l *launch) connect(spec *sandbox.Spec) (err error) {
+	if l.Network {
+		return nil
+	}
+	options := web.Options{
+		Supervisor: l.Supervisor, Secrets: l.Secrets, Env: l.Options.Env,
+		Sender: web.Sender{Argv: l.question.Argv, Dir: l.question.Dir, Reads: l.question.Reads, Job: l.question.Job},
+	}
+	err = errors.New("there is no state folder")
+	if l.Stage != nil {
+		spec.Wire, err = l.Stage.Connect(l.loopback(), options, l.Command)
+	}
+	if err != nil {
+		spec.Env = slices.Concat(spec.Env, noRetries)
+		return err
+	}
+	spec.Env = slices.Concat(spec.Env, spec.Wire.Env())
+	files := spec.Wire.Files()
+	maps.Copy(files, spec.Given)
+	spec.Given = files
+	return nil
+}
+
+// loopback names the private network of the command, or is "" if it shares none.
+func (o Options) loopback() string {
+	if o.Loopback == "" {
+		return ""
+	}
+	return o.Loopback + "\x00" + o.Compartment
+}
+
+func (p *process) noteUnpublished(wire *sandbox.Wire) {
+	if wire == nil {
+		return
+	}
+	for _, cause := range wire.Unpublished {
+		p.note(cause.Error())
+	}
+}
+
+// noteOffline tells a command that failed of a network that it may have missed.
+func (p *process) noteOffline() {
+	if p.offline != nil {
+		p.note("the command had no network. http and listen cannot be served here: " + p.offline.Error() +
+			". Mend that (see `cordon doctor`), or put network = true in the exec block.")
+	}
+}

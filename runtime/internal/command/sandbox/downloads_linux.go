@@ -1,0 +1,144 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"cordon/runtime/internal/command/keeper"
+)
+
+// Go and Cargo build from the folders that they download into. A command finds
+// the person's own there, under an overlay that takes all it writes.
+
+// A packageCache is one such folder.
+type packageCache struct {
+	name, path string
+	// manifest is the file that says which packages program uses.
+	program, manifest string
+}
+
+func (v *view) packageCaches() []packageCache {
+	goPath, _, _ := strings.Cut(cmp.Or(getenv(v.Env, "GOPATH"), v.home+"/go"), ":")
+	cargo := cmp.Or(getenv(v.Env, "CARGO_HOME"), v.home+"/.cargo")
+	return []packageCache{
+		{"go-modules", cmp.Or(getenv(v.Env, "GOMODCACHE"), goPath+"/pkg/mod"), "go", "go.mod"},
+		{"go-sums", goPath + "/pkg/sumdb", "go", "go.mod"},
+		{"cargo-registry", cargo + "/registry", "cargo", "Cargo.toml"},
+		{"cargo-git", cargo + "/git", "cargo", "Cargo.toml"},
+	}
+}
+
+// downloads are the overlays on one command's package caches.
+type downloads struct {
+	keeper *keeper.Keeper
+	// mounts and writes are the command's own folders in the keeper.
+	mounts, writes keeper.Folder
+	overlays       []keeper.Overlay
+	locks          []*os.File
+}
+
+// addDownloads makes the package caches writable, if the command starts in a keeper.
+func (v *view) addDownloads() error {
+	// npm would keep its own in the home, and uv can link no file from another mount.
+	v.Env = append([]string{"npm_config_cache=" + v.home + "/.cache/npm", "UV_LINK_MODE=copy"}, v.Env...)
+	if v.downloads.keeper == nil {
+		return nil
+	}
+	for _, cache := range v.packageCaches() {
+		path := filepath.Clean(cache.path)
+		for _, target := range resolve(path) {
+			if v.mounts.at(target) == readOnly {
+				path = target
+			}
+		}
+		if !filepath.IsAbs(path) || !v.hasProgram(cache.program) || !v.mayOverlay(path) {
+			continue
+		}
+		if err := v.overlayCache(cache, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *view) hasProgram(name string) bool {
+	return slices.ContainsFunc(filepath.SplitList(getenv(v.Env, "PATH")), func(dir string) bool {
+		_, err := exec.LookPath(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// mayOverlay leaves alone a cache that a grant or a deny has something to say about.
+func (v *view) mayOverlay(path string) bool {
+	for other := range v.mounts {
+		if other != path && within(path, other) {
+			return false
+		}
+	}
+	if withinAny(v.grantedRoots(), path) || !v.Files.Undenied(path).Allowed {
+		return false
+	}
+	switch v.mounts.at(path) {
+	case readOnly:
+		return slices.Equal(resolve(path), []string{path})
+	case absent, scratch:
+		return true
+	}
+	return false
+}
+
+func (v *view) overlayCache(cache packageCache, path string) error {
+	d := &v.downloads
+	empty, merged := d.mounts.Join(cache.name+"-empty"), d.mounts.Join(cache.name)
+	upper, work := d.writes.Join(cache.name), d.writes.Join(cache.name+"-work")
+	var lower []string
+	if kept := filepath.Join(v.Downloads, cache.name); v.Downloads != "" {
+		// Only a command that chooses the project's packages anyway may leave some for others.
+		if v.Fetches && v.Files.Write(cache.manifest).Allowed && d.claim(kept) {
+			upper, work = keeper.Folder{Host: kept, Keeper: kept}, keeper.Folder{Host: kept + "-work", Keeper: kept + "-work"}
+			d.keeper.Remove(work.Keeper)
+		} else {
+			lower = resolve(kept)
+		}
+	}
+	if v.mounts.at(path) == readOnly {
+		lower = append(lower, path)
+	}
+	for _, folder := range []keeper.Folder{empty, merged, upper, work} {
+		if err := os.Mkdir(folder.Host, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
+			return err
+		}
+	}
+	d.overlays = append(d.overlays, keeper.Overlay{
+		Lower: append([]string{empty.Keeper}, lower...), Upper: upper.Keeper, Work: work.Keeper, Merged: merged.Keeper, IsCache: true,
+	})
+	v.mounts[path] = mount{access: writable, source: merged.Keeper, kept: true}
+	return nil
+}
+
+// claim reports whether the command gets dir as an upper layer, which only one mount at a time can have.
+func (d *downloads) claim(dir string) bool {
+	if os.MkdirAll(dir, 0o700) != nil || !holdsUppers(dir) {
+		return false
+	}
+	lock, err := lockFolder(dir, unix.LOCK_EX|unix.LOCK_NB)
+	if err == nil {
+		d.locks = append(d.locks, lock)
+	}
+	return err == nil
+}
+
+// release lets the next command keep its downloads. Call it once the sandbox is empty.
+func (d *downloads) release() {
+	for _, lock := range d.locks {
+		lock.Close()
+	}
+	d.locks = nil
+}
