@@ -20,6 +20,7 @@ import (
 
 	"cordon/internal/base/hostpath"
 	"cordon/runtime/internal/call"
+	"cordon/runtime/internal/gitrepo"
 	"cordon/runtime/internal/vfs"
 	"cordon/runtime/rights"
 )
@@ -141,6 +142,8 @@ type launch struct {
 	question call.Question
 	// offline says why this machine gives it no way to the broker.
 	offline error
+	// git is nil for an unconfined command.
+	git *gitrepo.View
 }
 
 // start decides a request, asks about it and starts it. The process does not end with ctx.
@@ -173,6 +176,9 @@ func (o Options) start(ctx context.Context, asked request, streams Streams) (*pr
 		Kind: rights.Exec, Argv: checked, Dir: o.rightsName(l.dir), Reads: allowed.Files, Job: asked.job,
 		Writes: l.writes || unavailable != nil, Network: allowed.Network || unavailable != nil, Unconfined: unavailable != nil,
 		Staged: unavailable == nil && o.unstaged(l.rule) == nil,
+	}
+	if unavailable == nil {
+		l.findRepository()
 	}
 	if err := l.ask(ctx); err != nil {
 		return nil, err

@@ -66,6 +66,7 @@ func (l *launch) startConfined(ctx context.Context, bwrap string) (p *process, e
 		Argv: l.argv, Dir: l.dir, Env: l.environment(true), Home: l.getenv("HOME"), Cache: l.buildCache(),
 		Downloads: l.downloadCache(), Fetches: l.Web != nil,
 	}
+	spec = l.withGit(spec)
 	if isBareName(l.argv[0]) {
 		spec.Program = l.program
 	}
@@ -144,6 +145,7 @@ func (p *process) conclude(box confined, wire *sandbox.Wire) {
 		p.note(p.stopped.Error())
 	}
 	p.neverRan = !box.Ran() && !p.wasKilled()
+	p.noteUnseen()
 	if p.exit != 0 && !p.wasKilled() {
 		p.explain(box)
 		p.noteOffline()

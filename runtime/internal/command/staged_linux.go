@@ -16,8 +16,6 @@ import (
 type staged struct {
 	*launch
 	box *sandbox.Staged
-	// files are the rights by which its changes are judged.
-	files *rights.Rights
 }
 
 func (l *launch) startStaged(ctx context.Context, bwrap string, spec sandbox.Spec) (*process, error) {
@@ -26,7 +24,7 @@ func (l *launch) startStaged(ctx context.Context, bwrap string, spec sandbox.Spe
 		spec.Env = append(spec.Env, "PYTHONDONTWRITEBYTECODE=1")
 	}
 	terms := sandbox.Staging{Draft: l.draftView, Writes: l.writes, Lasts: l.question.Job}
-	s := &staged{launch: l, files: spec.Files}
+	s := &staged{launch: l}
 	start := func(stdio [3]*os.File) (_ child, err error) {
 		s.box, err = l.Stage.Start(ctx, bwrap, spec, terms, stdio)
 		return s.box, err
@@ -67,13 +65,13 @@ func (s *staged) offer(ctx context.Context, to Options) error {
 	defer removeSources(found)
 
 	supervisor := s.speakingTo(to.Supervisor)
-	allowed, refusals := judge(s.files, found)
+	files, allowed, refusals := s.judgeWithGit(found)
 	var refused error
 	for _, refusal := range refusals {
 		refused = call.Deny(supervisor, refusal)
 	}
 	if len(allowed) > 0 {
-		if err := to.Settle(ctx, s.files, supervisor, allowed); err != nil {
+		if err := to.Settle(ctx, files, supervisor, allowed); err != nil {
 			return err
 		}
 	}

@@ -32,6 +32,13 @@ func (j *judgement) dropHousekeeping(gitDir string, changed []string) []string {
 			return isObject && old.has(decodeID(strings.Replace(name, "/", "", 1)))
 		})
 	}
+	filled := map[string]bool{}
+	for _, rest := range changed {
+		filled[path.Dir(rest)] = true
+	}
+	drop(func(rest string) bool {
+		return path.Dir(rest) == "objects" && len(rest) == len("objects/ab") && !filled[rest] && j.after.kind(gitDir+"/"+rest) == folder
+	})
 	// Notes and empty folders are worth keeping only beside something else.
 	matters := func(rest string) bool {
 		name := path.Join(gitDir, rest)

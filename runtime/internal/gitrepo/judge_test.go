@@ -17,8 +17,8 @@ const (
 
 func TestOrdinaryWorkLands(t *testing.T) {
 	for name, c := range map[string]struct{ setup, script, summary, then string }{
-		"commit":       {"", "echo b > b.txt; git add .; git commit -qm second", "branch main gains:|second|HEAD's files change: b.txt", "git log --format=%an | uniq | grep -x Tester"},
-		"packed":       {"git gc -q", "git commit -q --amend -m other", "branch main LEAVES|first, for:", "git log | grep other"},
+		"commit":       {"", "echo b > b.txt; git add .; git commit -qm second", "branch main gains |second|HEAD's files change: b.txt", "git log --format=%an | uniq | grep -x Tester"},
+		"packed":       {"git gc -q", "git commit -q --amend -m other", "branch main moves to |other, AWAY FROM |first", "git log | grep other"},
 		"add":          {"echo b > b.txt", "git add b.txt", "the index changes: b.txt", "git diff --cached | grep b.txt"},
 		"branches":     {twoBranches, "git branch -qD side; git switch -qc new; git tag -am one v1", "HEAD is now on branch new|branch side is removed|tag v1", "git rev-parse v1"},
 		"stash":        {"echo b > a.txt", "git stash -q", "the stash is now at", "git stash pop; grep b a.txt"},

@@ -194,12 +194,12 @@ func (d *description) describeRef(name, was, is string) {
 		d.say("%s is now at %s", name, title(d.now, is))
 		return
 	case was == "" || grows:
-		d.say("%s gains:", name)
+		d.say("%s gains %s", name, title(d.now, is))
 	default:
-		d.say("%s LEAVES %s, for:", name, title(d.old, was))
+		d.say("%s moves to %s, AWAY FROM %s", name, title(d.now, is), title(d.old, was))
 	}
-	for _, c := range commits[:min(len(commits), maxListed)] {
-		d.say("  %s %s", hex.EncodeToString([]byte(c.id))[:7], quoted(c.subject))
+	for _, c := range commits[1:min(len(commits), maxListed)] {
+		d.say("  after %s %s", hex.EncodeToString([]byte(c.id))[:7], quoted(c.subject))
 	}
 	if len(commits) > maxListed {
 		d.say("  and earlier commits")

@@ -51,20 +51,26 @@ func CommandFilter() ([]byte, error) {
 // IsPlainRename reports whether call is rename, which takes no folders, and which only amd64 has.
 func IsPlainRename(call uint32) bool { return runtime.GOARCH == "amd64" && call == plainRename }
 
-const plainRename = 82
+// IsLink reports whether call makes a hard link.
+func IsLink(call uint32) bool {
+	return call == unix.SYS_LINKAT || runtime.GOARCH == "amd64" && call == plainLink
+}
 
-// Listen makes every rename of this thread and of the programs that it starts, and
+const plainRename, plainLink = 82, 86
+
+// Listen makes every rename and hard link of this thread and of the programs that it starts, and
 // every connect if connects is set, wait for an answer on the listener that it returns.
 func Listen(connects bool) (*os.File, error) {
 	rules := []rule{
 		{call: unix.SYS_RENAMEAT, verdict: unix.SECCOMP_RET_USER_NOTIF},
 		{call: unix.SYS_RENAMEAT2, verdict: unix.SECCOMP_RET_USER_NOTIF},
+		{call: unix.SYS_LINKAT, verdict: unix.SECCOMP_RET_USER_NOTIF},
 	}
 	if connects {
 		rules = append(rules, rule{call: unix.SYS_CONNECT, verdict: unix.SECCOMP_RET_USER_NOTIF})
 	}
 	if IsPlainRename(plainRename) {
-		rules = append(rules, rule{call: plainRename, verdict: unix.SECCOMP_RET_USER_NOTIF})
+		rules = append(rules, rule{call: plainRename, verdict: unix.SECCOMP_RET_USER_NOTIF}, rule{call: plainLink, verdict: unix.SECCOMP_RET_USER_NOTIF})
 	}
 	program := compile(rules, allow, allow)
 	filter := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}

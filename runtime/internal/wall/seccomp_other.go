@@ -22,3 +22,6 @@ func Listen(bool) (*os.File, error) { return nil, errArchitecture }
 
 // IsPlainRename is never asked on this architecture.
 func IsPlainRename(uint32) bool { return false }
+
+// IsLink is never asked on this architecture.
+func IsLink(uint32) bool { return false }

@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"cordon/runtime/internal/wall"
 )
 
 // notification and response are the kernel's seccomp_notif and seccomp_notif_resp.
@@ -24,7 +26,7 @@ type (
 	}
 )
 
-// help serves the renames and connects of listener, and closes it at stop.
+// help serves the renames, links and connects of listener, and closes it at stop.
 func help(listener *os.File, mounts []*os.File, connects channel) (stop func()) {
 	var devices []uint64
 	for _, mount := range mounts {
@@ -42,10 +44,15 @@ func help(listener *os.File, mounts []*os.File, connects channel) (stop func()) 
 				continue // the caller was interrupted
 			}
 			answer := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-			if n.call != unix.SYS_CONNECT {
+			switch {
+			case n.call == unix.SYS_CONNECT:
+				if result := n.putConnect(fd, connects); result.Handled {
+					answer = response{id: n.id, errno: -int32(result.Errno)}
+				}
+			case !wall.IsLink(n.call):
 				n.prepareFolder(devices)
-			} else if result := n.putConnect(fd, connects); result.Handled {
-				answer = response{id: n.id, errno: -int32(result.Errno)}
+			case n.linksGitObject():
+				answer = response{id: n.id, errno: -int32(unix.EXDEV)}
 			}
 			_, _, _ = unix.Syscall(unix.SYS_IOCTL, fd, unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&answer)))
 		}

@@ -124,6 +124,12 @@ func (r *Root) Replace(path string, content []byte) error {
 	return writeLike(r.in(r.Masks, path), bytes.NewReader(content), r.view.Find(path).Info)
 }
 
+// Override is Replace, whatever the masks had at path.
+func (r *Root) Override(path string, content []byte) error {
+	_ = os.Remove(r.in(r.Masks, path))
+	return r.Replace(path, content)
+}
+
 // Copy shows one file or link of a folder whose other entries are not shown.
 func (r *Root) Copy(e Entry) error {
 	if err := r.Folder(filepath.Dir(e.Path)); err != nil {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cordon/runtime/internal/call"
+	"cordon/runtime/internal/gitrepo"
 	"cordon/runtime/rights"
 )
 
@@ -41,6 +42,8 @@ type Spec struct {
 	// Fetches lets the command add to it.
 	Downloads string
 	Fetches   bool
+	// Git, if not nil, says what the command is shown of repositories.
+	Git *gitrepo.View
 }
 
 // box is what both kinds of sandbox have: bubblewrap, its reports and the limits.

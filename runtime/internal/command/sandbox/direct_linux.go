@@ -80,6 +80,9 @@ func (d *Direct) Launch(stdio [3]*os.File) (_ *keeper.Child, err error) {
 func (d *Direct) watchGuards(v *view) (err error) {
 	guarded := map[string]os.FileInfo{}
 	for path, m := range v.mounts {
+		if m.access == given && filepath.Base(path) == "index" {
+			continue // git's, which hides nothing and which editors keep replacing
+		}
 		outer := v.mounts.at(filepath.Dir(path))
 		if info, err := os.Lstat(path); err == nil && outer.showsHost() && m.access < outer && !withinAny(systemFolders, path) {
 			guarded[path] = info

@@ -40,8 +40,6 @@ type layout struct {
 	masks, writes keeper.Folder
 	writable      bool
 	roots         []*root
-	// gits are the entries called .git that the command can see.
-	gits []string
 }
 
 func (l *layout) build(ctx context.Context) error {
@@ -58,6 +56,9 @@ func (l *layout) build(ctx context.Context) error {
 		if l.rootAt(dir) == nil && !l.mounts.at(dir).showsHost() {
 			l.mounts[dir] = mount{access: sparse}
 		}
+	}
+	if err := l.showGit(); err != nil {
+		return err
 	}
 	l.sealGits()
 	if err := l.finish(); err != nil {
@@ -170,6 +171,7 @@ func (l *layout) maskDenied(ctx context.Context, r *root) error {
 
 func (l *layout) mask(r *root, path string) error {
 	if standIn := l.standIn(l.draft, path); standIn != nil {
+		l.replaced = append(l.replaced, path)
 		return r.Replace(path, standIn)
 	}
 	l.hidden = append(l.hidden, path)
@@ -188,6 +190,9 @@ func (l *layout) copyGranted(ctx context.Context, r *root, folder overlay.Entry)
 	}
 	for _, e := range entries {
 		var err error
+		if filepath.Base(e.Path) == ".git" {
+			l.gits = append(l.gits, e.Path)
+		}
 		switch seen := l.granted(e.Path, e.IsDir()); {
 		case seen == absent:
 		case seen == sparse:

@@ -44,7 +44,14 @@ func (b *Staged) mirror(paths []string, lost bool) {
 			byRoot[r] = append(byRoot[r], path)
 		}
 	}
+	var forGit map[string][]byte
+	if l.Git != nil {
+		forGit = l.Git.Renew(paths)
+	}
 	sight := func(e overlay.Entry) overlay.Sight {
+		if standIn := forGit[e.Path]; standIn != nil {
+			return overlay.Sight{StandIn: standIn}
+		}
 		if e.Info == nil || l.granted(e.Path, e.IsDir()) != absent {
 			return overlay.Sight{}
 		}

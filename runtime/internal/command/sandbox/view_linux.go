@@ -32,7 +32,9 @@ type view struct {
 	downloads downloads
 	// spelled holds the ExtraReads as they were given, and hidden what is masked.
 	spelled, hidden []string
-	entries         int
+	// replaced holds the files that show other content, and gits the entries called .git.
+	replaced, gits []string
+	entries        int
 
 	// These serve a direct sandbox. pending holds the roots that no walk has reached yet.
 	links     []protectedLink
@@ -68,6 +70,7 @@ func (v *view) finish() error {
 	v.addSpellings(slices.Concat(v.spelled, v.Tools, v.Data))
 	v.addHome()
 	v.addSettings()
+	v.addGitSettings()
 	for path, content := range v.Given {
 		v.give(path, content)
 	}

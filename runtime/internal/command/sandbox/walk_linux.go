@@ -38,6 +38,7 @@ func (v *view) mountGranted(ctx context.Context) error {
 			v.mounts[dir] = mount{access: sparse}
 		}
 	}
+	v.giveGit()
 	v.guardLinks()
 	v.mounts.pin()
 	return v.finish()
@@ -61,6 +62,9 @@ func (v *view) visit(ctx context.Context, path string, kind fs.FileMode, outer a
 	if len(v.mounts) > maxMounts {
 		return errTooManyMounts
 	}
+	if filepath.Base(path) == ".git" {
+		v.gits = append(v.gits, path)
+	}
 	want := judge(path, kind.IsDir())
 	switch {
 	case kind.IsDir():
@@ -79,6 +83,7 @@ func (v *view) visit(ctx context.Context, path string, kind fs.FileMode, outer a
 
 func (v *view) mask(path string) {
 	if standIn := v.standIn(overlay.View{}, path); standIn != nil {
+		v.replaced = append(v.replaced, path)
 		v.give(path, standIn)
 		return
 	}
