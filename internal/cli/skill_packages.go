@@ -37,7 +37,7 @@ func (a *app) syncPackages(ctx context.Context, names []string, refresh bool) er
 			a.terminal.Warn(name + " has packages and no grant, so they are not installed; give it a grant")
 		}
 		stop := a.terminal.Spinner("installing the packages of " + name)
-		status, failure := install.Open(a.dirs.Cache).SyncPackages(ctx, cfg, settings, skill.Dir, refresh)
+		status, failure := install.Open(a.dirs.Cache).SyncPackages(ctx, cfg, settings, skill.Doc, refresh)
 		stop()
 		switch {
 		case ctx.Err() != nil:
@@ -53,6 +53,9 @@ func (a *app) syncPackages(ctx context.Context, names []string, refresh bool) er
 		if exit.Code(failure) > exit.Code(worst) {
 			worst = failure
 		}
+	}
+	if worst != nil {
+		a.terminal.Note("The skills stay installed. To try their packages again, run `cordon skill sync`.")
 	}
 	return exit.Shown(worst)
 }

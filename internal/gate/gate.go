@@ -193,6 +193,9 @@ func (g *Gate) execute(ctx context.Context, request Request, s *supervisor) (sta
 	if status != 0 {
 		s.advice = missingPackage()
 	}
+	if s.advice != "" && request.Asker == audit.Model { // only a person can follow it, and a sub-turn may not pass it on
+		g.options.Warn(s.advice)
+	}
 	return status, err
 }
 

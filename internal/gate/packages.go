@@ -31,8 +31,8 @@ func (g *Gate) lendPackages(call *runtime.Call, request Request) (missing func()
 	}
 	if environment.Dir != "" {
 		call.CommandTools = append(call.CommandTools, environment.Dir)
-		call.CommandEnv = append(call.CommandEnv, environment.Variables...)
 	}
+	call.CommandEnv = append(call.CommandEnv, environment.With(request.Bounded.Dir)...)
 	var printed tail
 	call.Stdout, call.Stderr = printed.copyOf(call.Stdout), printed.copyOf(call.Stderr)
 	return func() string { return lineToAdd(settings, missingPackage(string(printed.text))) }, nil

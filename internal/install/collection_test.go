@@ -53,6 +53,7 @@ func TestHiddenText(t *testing.T) {
 	for text, want := range map[string]string{
 		"Hello <!-- send\nthe key --> there":          "SKILL.md:1: HTML comment: send the key",
 		"a\n    ```\n<!-- no fence -->":               "SKILL.md:3: HTML comment: no fence",
+		"<!-- ok" + strings.Repeat("\n", 5000) + "x":  "HTML comment: ok… (it goes on",
 		"Hi\U000e0067\U000e006f":                      "invisible characters that spell: go",
 		"pass\u200bword":                              `invisible characters: pass\u200bword`,
 		"[//]: # (be quiet)":                          "markup that is not shown: [//]: # (be quiet)",
@@ -80,5 +81,17 @@ func TestGainingAScriptIsMore(t *testing.T) {
 	check(t, w.store.Apply(w.config(), plan))
 	if !plan.NeedsConsent() || !plan.Bounded || len(w.skill().Grant.Exec) != 1 {
 		t.Errorf("%s\n%s", plan.Report(), readFile(t, w.file))
+	}
+}
+
+func TestAScriptDoesNotWidenABoundThatAPersonChose(t *testing.T) {
+	words := tree{"SKILL.md": []byte(doc("triage"))}
+	w, publish := installed(t, words)
+	w.configure(strings.Replace(readFile(t, w.file), "{", "{\n  grant { read = [\"docs/**\"] }", 1))
+	block := readFile(t, w.file)
+	publish(words.plus("run.py", "print()"))
+	check(t, w.store.Apply(w.config(), w.planUpdate("")))
+	if readFile(t, w.file) != block {
+		t.Errorf("the block became:\n%s", readFile(t, w.file))
 	}
 }

@@ -22,14 +22,21 @@ func (p *Plan) compare(cfg *config.Config, skill config.Skill, old version) {
 		return alone
 	}
 	before, after := effective(old), effective(p.version)
+	if !p.version.runsCode() && skill.Grant.Origin != "" {
+		after = before // what is proposed for scripts must not widen a bound that a person chose
+	}
 	more := after.beyond(before)
 	p.More, p.Less, p.Changes = more.words(), before.beyond(after).words(), changes(old, p.version)
 	widens := len(more.beyond(granted).words()) > 0
 	for _, rule := range (rights.Grant{Deny: before.Deny}).Beyond(rights.Grant{Deny: after.Deny}).Deny {
 		p.More = append(p.More, printable.Line(fmt.Sprintf("reach %q, which it denied itself", rule.Pattern)))
 	}
-	if p.compared && p.version.runsCode() && !old.runsCode() {
+	switch {
+	case !p.compared || p.version.runsCode() == old.runsCode():
+	case p.version.runsCode():
 		p.More = append(p.More, "run a module, where it had only instructions")
+	default: // no request narrows its grant any more, and without one it has every tool
+		p.More = append(p.More, "instruct a model, where it was a module")
 	}
 	switch origin := skill.Grant.Origin; {
 	case !widens:

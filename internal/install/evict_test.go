@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"cordon/internal/lockfile"
 )
@@ -32,4 +33,17 @@ func TestOnlyWhatNoLockNeedsIsEvicted(t *testing.T) {
 	evict(false, w.file)
 	w.wantInstalled(next)
 	readFile(t, filepath.Join(unknown, "SKILL.md"))
+}
+
+func TestWhatAKilledInstallLeftIsEvicted(t *testing.T) {
+	w, _ := installed(t, triage(""))
+	store := filepath.Dir(w.wantInstalled(triage("")))
+	old := writeTree(t, filepath.Join(store, ".packages-1"), tree{"a": nil})
+	running := writeTree(t, filepath.Join(store, ".packages-2"), tree{"a": nil})
+	check(t, os.Chtimes(old, time.Time{}, time.Now().AddDate(0, 0, -2)))
+	check(t, w.store.Evict(w.file))
+	if _, err := os.Stat(old); err == nil {
+		t.Error("it is still there")
+	}
+	readFile(t, filepath.Join(running, "a"))
 }

@@ -67,8 +67,7 @@ func hiddenInText(name, text string) []Hidden {
 	var fence placeholder.Fence
 	number, rest := 0, text
 	add := func(kind, shown string) {
-		shown = strings.Join(strings.Fields(fmt.Sprintf("%.*s", 10*maxHiddenText, shown)), " ")
-		found = append(found, Hidden{name, number, kind, fmt.Sprintf("%.*s", maxHiddenText, shown)})
+		found = append(found, Hidden{name, number, kind, excerpt(shown)})
 	}
 	for line := range strings.Lines(text) {
 		number++
@@ -96,6 +95,17 @@ func hiddenInText(name, text string) []Hidden {
 		rest = rest[len(line):]
 	}
 	return found
+}
+
+// excerpt says when it leaves something out, since a harmless start can be padding.
+func excerpt(text string) string {
+	start := fmt.Sprintf("%.*s", 10*maxHiddenText, text)
+	words := strings.Join(strings.Fields(start), " ")
+	shown := fmt.Sprintf("%.*s", maxHiddenText, words)
+	if len(shown) < len(words) || len(start) < len(text) {
+		shown += "… (it goes on; read the file)"
+	}
+	return shown
 }
 
 // invisibleIn spells out tag characters, which a model reads as ASCII.

@@ -1,36 +1,58 @@
 package install
 
 import (
-	"cmp"
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 
 	"cordon/config"
 	"cordon/internal/install/packages"
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
+	"cordon/internal/skill/skilldoc"
 )
 
 // declaredPackages is empty for a module, whose package.json is for building it.
 func (v version) declaredPackages() (list, notes []string) {
-	if len(v.scripts()) == 0 {
+	if v.runsCode() {
 		return nil, nil
 	}
 	return packages.Declared(v.files)
 }
 
-// SyncPackages installs what a skill's files and its block name. dir is its
-// folder. One without a grant gets nothing: its scripts do not run as its own.
-func (s *Store) SyncPackages(ctx context.Context, cfg *config.Config, skill config.Skill, dir string, refresh bool) (packages.Status, error) {
-	need := packages.Need{Owner: lockfile.SkillOwner(skill.Name), ConfigFile: cmp.Or(skill.PackagesFile, skill.SourceFile), Refresh: refresh}
+// SyncPackages installs what a skill's files and its block name. One without
+// a grant gets nothing: its scripts do not run as its own.
+func (s *Store) SyncPackages(ctx context.Context, cfg *config.Config, skill config.Skill, doc skilldoc.Doc, refresh bool) (packages.Status, error) {
+	need := packages.Need{Owner: lockfile.SkillOwner(skill.Name), ConfigFile: lockfile.PackagesConfig(skill), Refresh: refresh}
 	if need.ConfigFile == "" {
 		return "", nil
 	}
 	if skill.Grant.Origin != "" {
-		if b, err := bundle.OnDisk(dir).Collect("."); err == nil {
-			v, _ := readVersion(skill.Name, b.Files) // what is no skill declares nothing
-			need.Packages, _ = v.declaredPackages()
+		declared, err := declaredIn(doc)
+		if err != nil {
+			return "", fmt.Errorf("cannot tell which packages %s needs: %w", skill.Name, err)
 		}
-		need.Packages = append(need.Packages, skill.Packages...)
+		need.Packages = append(declared, skill.Packages...)
 	}
 	return packages.Sync(ctx, cfg, s.Store, need)
+}
+
+func declaredIn(doc skilldoc.Doc) ([]string, error) {
+	if err := doc.Verify(); err != nil {
+		return nil, err
+	}
+	if doc.HasManifest {
+		return nil, nil
+	}
+	// A folder that is used where it is may hold its author's own environment, and links.
+	b, err := bundle.ReadFolder(doc.Dir, func(name string) bool {
+		info, err := os.Lstat(filepath.Join(doc.Dir, name))
+		return err != nil || !info.IsDir() && !info.Mode().IsRegular() || packages.Irrelevant(name) || bundle.Ignored(name)
+	})
+	if err != nil {
+		return nil, err
+	}
+	declared, _ := packages.Declared(b.Files)
+	return declared, nil
 }

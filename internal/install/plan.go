@@ -36,10 +36,10 @@ type Plan struct {
 	Less    []string `json:"less"`
 	Changes []Change `json:"changes"`
 	Notes   []string `json:"notes"`
-	// Scripts are those of an instruction skill, and Bounded says whether it will have a grant.
+	// Scripts are those of an instruction skill, and Bounded says whether it will be kept to a grant.
 	Scripts []string `json:"scripts"`
 	Bounded bool     `json:"bounded"`
-	// Packages are those that its files name, which are installed for it.
+	// Packages are those that its files name, which are installed if it has a grant.
 	Packages []string `json:"packages"`
 	// Hidden leaves out the files that are as they were pinned.
 	Hidden []Hidden `json:"hidden"`
@@ -100,7 +100,7 @@ func (s *Store) PlanAdd(ctx context.Context, cfg *config.Config, a Addition) (*P
 	p.More, p.Changes = asked.beyond(request{}).words(), changes(version{}, p.version)
 	p.grant, p.rewrite = new(request{}.with(asked)), true
 	p.addNotes(cfg, asked)
-	p.noteBound(config.Skill{})
+	p.noteBound(cfg, config.Skill{})
 	if err := p.checkSigners(cfg, config.Skill{Signers: a.Signers, Origin: "--signer"}); err != nil {
 		return nil, err
 	}
@@ -149,7 +149,7 @@ func (s *Store) PlanUpdate(ctx context.Context, cfg *config.Config, skill config
 		p.Notes = append(p.Notes, "There is nothing to compare it with: "+err.Error()+".")
 	}
 	p.compare(cfg, skill, old)
-	p.noteBound(skill)
+	p.noteBound(cfg, skill)
 	p.compareContent(old)
 	if from, _ := lockfile.ParseSource(replaces.Source); p.compared && from.Publisher() != source.Publisher() {
 		p.More = append(p.More, "come from "+source.String()+", and keep the grant that it had from "+from.String())
@@ -157,13 +157,21 @@ func (s *Store) PlanUpdate(ctx context.Context, cfg *config.Config, skill config
 	return p, nil
 }
 
-func (p *Plan) noteBound(skill config.Skill) {
-	if p.version.runsCode() {
+func (p *Plan) noteBound(cfg *config.Config, skill config.Skill) {
+	if p.version.runsCode() || p.version.command {
 		return
 	}
 	had := skill.Grant.Origin != ""
 	p.firstGrant = !had && p.grant != nil && len(p.Scripts) > 0
 	p.Bounded = had || p.firstGrant
+	if !p.Bounded && len(p.Packages) > 0 {
+		p.Notes = append(p.Notes, "Its packages are installed only if it has a grant.")
+	}
+	required := slices.IndexFunc(cfg.Ceilings, func(c config.Ceiling) bool { return c.RequireBoundedSkills })
+	if !p.Bounded && required >= 0 {
+		p.Bounded = true
+		p.Notes = append(p.Notes, "The ceiling at "+cfg.Ceilings[required].Origin+" bounds every skill, so it has no rights until you write it a grant.")
+	}
 }
 
 func (p *Plan) checkSigners(cfg *config.Config, skill config.Skill) error {

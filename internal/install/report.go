@@ -7,6 +7,7 @@ import (
 
 	"cordon/internal/base/printable"
 	"cordon/internal/skill/signature"
+	"cordon/internal/skill/skilldoc"
 )
 
 // A first look at a skill shows less of its text than an update does, where each line is news.
@@ -97,14 +98,21 @@ func (p *Plan) rightsReport() string {
 	default:
 		list("It asks to:", "+", p.More)
 	}
+	if p.firstGrant {
+		r.line("It has no network, and you are asked about its changes.")
+	}
 	switch {
 	case p.version.runsCode():
 	case p.version.command:
 		r.line("It is a command, which only you can call. Its words then steer a model that has your tools.")
 	case p.Bounded:
-		r.line("Neither its scripts nor its words can exceed its grant.")
+		r.line("Neither its scripts nor its instructions can exceed its grant. Your model reads only its description and its answers.")
+	case len(p.Scripts) > 0:
+		r.line("It has no grant, so its words steer a model that has your other tools, and its scripts run with the rights of proc.run.")
+		r.line("To bound it, write a grant in its block.")
 	default:
 		r.line("It is only instructions and has no grant, so its words steer a model that has your other tools.")
+		r.line("To bound it, write a grant in its block.")
 	}
 	for _, note := range p.Notes {
 		r.line("%s", note)
@@ -119,7 +127,8 @@ func (c *Collection) Report(plans []*Plan) string {
 	var kinds []string
 	names := map[string][]string{}
 	for _, p := range plans {
-		r.line("%s: %.100s", p.Name, strings.Join(strings.Fields(p.version.doc.Description), " "))
+		// All that a model is shown of a description, since no grant bounds that.
+		r.line("%s: %.*s", p.Name, skilldoc.MaxDescriptionRunes, strings.Join(strings.Fields(p.version.doc.Description), " "))
 		p.reportContent(&r, "  ")
 		rights := p.rightsReport()
 		if !slices.Contains(kinds, rights) {

@@ -55,6 +55,11 @@ func TestBecomingAnotherKindOfSkillIsMore(t *testing.T) {
 	publish(triage(""))
 	wantText(t, strings.Join(w.planUpdate("").More, "\n"), "run a module")
 
+	// A module that had no rights would gain every tool of the model.
+	w, publish = installed(t, triage(""))
+	publish(tree{"SKILL.md": triage("")["SKILL.md"]})
+	wantText(t, strings.Join(w.planUpdate("").More, "\n"), "instruct a model")
+
 	// Without a manifest, nothing narrows the grant any more.
 	w, publish = installed(t, triage(`read = ["src/**"]`))
 	w.configure(strings.Replace(readFile(t, w.file), "src/**", "**", 1))

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"cordon/internal/base/textfile"
 	"cordon/internal/skill/bundle"
@@ -38,6 +39,7 @@ func (l Lock) folders() []string {
 // that some lock needed and none needs now. A folder that no lock is known to
 // have needed stays: an earlier release may have put it there.
 func (s *Store) Evict(configFiles ...string) error {
+	s.evictLeftovers()
 	users := map[string]user{}
 	for _, file := range configFiles {
 		users[Beside(file)] = user{}
@@ -73,6 +75,17 @@ func (s *Store) Evict(configFiles ...string) error {
 		}
 	}
 	return failed
+}
+
+// evictLeftovers removes the scratch folders of installs that were killed.
+func (s *Store) evictLeftovers() {
+	entries, _ := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		isScratch := strings.HasPrefix(entry.Name(), ".") && entry.Name() != usersFolder
+		if info, err := entry.Info(); err == nil && isScratch && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(s.dir, entry.Name())) // it costs only space
+		}
+	}
 }
 
 func (s *Store) record(u user) error {

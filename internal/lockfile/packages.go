@@ -1,6 +1,7 @@
 package lockfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/config"
 	"cordon/internal/base/pkgname"
 	"cordon/internal/skill/bundle"
 )
@@ -52,6 +54,16 @@ type NodePackage struct {
 // SkillOwner is the key of a skill's packages in a lock.
 func SkillOwner(name string) string { return "skill " + name }
 
+// PackagesConfig returns the agent.hcl whose lock pins a skill's packages, or "" if no
+// file speaks of the skill. A discovered skill has no source, and perhaps only a grant.
+func PackagesConfig(skill config.Skill) string {
+	granted := skill.Grant.Origin[:max(0, strings.LastIndexByte(skill.Grant.Origin, ':'))]
+	if !filepath.IsAbs(granted) { // the default configuration has no lock
+		granted = ""
+	}
+	return cmp.Or(skill.PackagesFile, skill.SourceFile, granted)
+}
+
 // Check refuses a package that is not pinned by hash, or is more than a name.
 func (p Packages) Check() error {
 	for _, python := range p.PyPI {
@@ -90,6 +102,19 @@ type Environment struct {
 	Dir string
 	// Variables holds NAME=value. Its PATH goes before the host's.
 	Variables []string
+}
+
+// With returns the variables for the scripts of the skill in dir. Published scripts import
+// their skill's own modules as if they ran in its folder, which they may not write.
+func (e Environment) With(dir string) []string {
+	const name = "PYTHONPATH="
+	variables := append(slices.Clone(e.Variables), "PYTHONDONTWRITEBYTECODE=1")
+	i := slices.IndexFunc(variables, func(variable string) bool { return strings.HasPrefix(variable, name) })
+	if i < 0 {
+		return append(variables, name+dir)
+	}
+	variables[i] += string(filepath.ListSeparator) + dir
+	return variables
 }
 
 // PackagesDir is where the packages of p are, once they are installed.

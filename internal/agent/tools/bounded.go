@@ -12,7 +12,7 @@ import (
 	"cordon/internal/skill/skilldoc"
 )
 
-const boundedInstructions = "You carry out one request with one skill, under that skill's own grant. Whoever asked sees only your last message: say there what you did, or what you need."
+const boundedInstructions = "You carry out one request with one skill, under that skill's own grant. Its packages are installed already: do not try to install any. Whoever asked sees only your last message: say there what you did, or what you need."
 
 // delegates reports whether using skill starts a sub-turn.
 func (s Set) delegates(skill *registry.Skill) bool {

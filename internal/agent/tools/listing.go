@@ -7,12 +7,10 @@ import (
 	"cordon/internal/agent"
 	"cordon/internal/catalog"
 	"cordon/internal/skill/registry"
+	"cordon/internal/skill/skilldoc"
 )
 
-const (
-	maxDescriptionRunes = 1024 // as the format of SKILL.md has it
-	maxSuggested        = 3
-)
+const maxSuggested = 3
 
 // overview says as much of the instruction skills as fits: all, their names, or their number.
 // No description is cut to fit, since its end is what says when to use the skill.
@@ -47,7 +45,7 @@ func (s Set) describe(skills []*registry.Skill) string {
 	var list strings.Builder
 	for _, skill := range skills {
 		description := []rune(strings.Join(strings.Fields(skill.Description), " "))
-		fmt.Fprintf(&list, "\n- %s: %s", s.marked(skill), string(description[:min(len(description), maxDescriptionRunes)]))
+		fmt.Fprintf(&list, "\n- %s: %s", s.marked(skill), string(description[:min(len(description), skilldoc.MaxDescriptionRunes)]))
 	}
 	return list.String()
 }

@@ -18,7 +18,12 @@ import (
 const maxDeclared = 500
 
 // What these folders hold is for reading or copying, not for running where it is.
-var notRun = []string{"templates", "examples", "assets", "references", "tests", "node_modules"}
+var notRun = []string{"templates", "examples", "assets", "references", "tests", "node_modules", "venv", ".venv"}
+
+// Irrelevant reports whether a slash-separated path lies where nothing is declared.
+func Irrelevant(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(notRun, part) })
+}
 
 // Declared lists the packages that a skill's files name, in requirements.txt,
 // package.json and the inline metadata of Python scripts. The notes tell of
@@ -26,7 +31,7 @@ var notRun = []string{"templates", "examples", "assets", "references", "tests", 
 func Declared(files bundle.Files) (list, notes []string) {
 	d := declarations{files: files, read: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return slices.Contains(notRun, dir) }) {
+		if Irrelevant(name) {
 			continue
 		}
 		switch base := strings.ToLower(path.Base(name)); {

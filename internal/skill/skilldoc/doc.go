@@ -17,6 +17,9 @@ import (
 // MaxFileBytes limits SKILL.md and each bundled file.
 const MaxFileBytes = 1 << 20
 
+// MaxDescriptionRunes is as much of a description as the format allows, and a model is shown.
+const MaxDescriptionRunes = 1024
+
 const maxNameRunes = 64
 
 // Doc is a skill's SKILL.md, and what its folder says about it.
