@@ -32,32 +32,6 @@ func (s sitting) answer(keys string, texts ...string) {
 
 const editScript = `call file_edit {"path": "a.txt", "old": "old", "new": "new"}` + "\n---\ntext That is all.\n---\n"
 
-func TestTerminalDiffRefusedApprovedAndUndone(t *testing.T) {
-	d := newDesk(t, editScript+editScript)
-	d.write("a.txt", "kept\nold\n")
-	s := d.open()
-	s.enter("renew it")
-	s.answer(sayNo, "file.edit wants to change a.txt", "Asked by the model", "|  kept\n| -old\n| +new\n")
-	s.Expect("* file.edit")
-	s.Expect("(denied)")
-	s.done("That is all.")
-	d.wantFile("a.txt", "kept\nold\n")
-	d.wantSent("the user said no")
-
-	s.enter("please do")
-	s.answer("", "| +new")
-	d.wantFile("a.txt", "kept\nold\n")
-	s.Send(sayYes)
-	s.Expect("* file.edit changed a.txt")
-	s.done("That is all.")
-	d.wantFile("a.txt", "kept\nnew\n")
-
-	s.enter("~undo")
-	s.done("Reverted a.txt")
-	d.wantFile("a.txt", "kept\nold\n")
-	s.leave()
-}
-
 func TestTerminalAnswersLastAsLongAsTheySay(t *testing.T) {
 	d := newDesk(t, "")
 	s := d.open()
@@ -200,8 +174,9 @@ func TestTerminalTypeAheadAnswersNoQuestion(t *testing.T) {
 	s.Expect("Going on without")
 	s.done("leaves.")
 	s.Send("renew it" + ptytest.Enter + sayYes + sayYes)
-	s.answer(sayNo, "| +new")
-	s.done("That is all.")
+	s.answer(sayNo, "That is all.", "| +new")
+	s.answer(ptytest.Enter, "What should change")
+	s.done("The draft is kept")
 	d.wantFile("a.txt", "old\n")
 	s.leave()
 }

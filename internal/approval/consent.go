@@ -35,6 +35,8 @@ type Consent struct {
 	AskedBy string
 	// Yes answers what a grant's ask list would ask.
 	Yes bool
+	// Reviews says that somebody will see a draft before it is applied.
+	Reviews bool
 	// Conversation holds the answers of the conversation, and Saved those that
 	// were written to a file since Config was loaded.
 	Conversation, Saved *Memory
@@ -49,6 +51,9 @@ type Consent struct {
 // *runtime.DeniedError if the answer is no, or nobody can give one.
 func (c *Consent) Obtain(ctx context.Context, r *Request) (Answer, error) {
 	answer, given := c.given(r)
+	if !given && r.Postpone != nil && c.Reviews {
+		return r.postpone(), nil
+	}
 	if !given {
 		return c.askPerson(ctx, r)
 	}
@@ -61,6 +66,8 @@ func (c *Consent) Obtain(ctx context.Context, r *Request) (Answer, error) {
 // given finds a yes for which nobody has to be asked.
 func (c *Consent) given(r *Request) (Answer, bool) {
 	switch {
+	case c.Conversation.coversAlike(r):
+		return ForAlike, true
 	case r.everyTime:
 	case r.Kind == rights.HTTP && c.call.covers(r.keys):
 		return NotNeeded, true
@@ -88,6 +95,9 @@ func (c *Consent) askPerson(ctx context.Context, r *Request) (Answer, error) {
 		return Refused, r.Denial("the user said no", "")
 	}
 	c.call.add(r.keys)
+	if choice == Alike && r.alike() != nil {
+		c.Conversation.add(r.alikeKeys(r.alike()))
+	}
 	if choice >= Conversation && slices.Contains(r.offers(), Conversation) {
 		c.Conversation.add(r.keys)
 	}

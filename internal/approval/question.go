@@ -29,6 +29,8 @@ type Question struct {
 	Notes   []string // what else to know, such as "unconfined"
 	Offer   []Choice // besides No and Once, which are always offered
 	Rule    string   // what Always would save
+	// Beginning, if set, is how the commands begin that the choice Alike would cover.
+	Beginning string
 }
 
 // Choice is the answer to a Question.
@@ -40,6 +42,7 @@ const (
 	Once
 	Conversation
 	Always
+	Alike
 )
 
 // Answer says where consent came from, in the words of the audit log.
@@ -53,9 +56,11 @@ const (
 	ForConversation Answer = "conversation"
 	ForAlways       Answer = "always"
 	ByFlag          Answer = "flag"
+	ForAlike        Answer = "alike"
+	AtReview        Answer = "draft"
 )
 
 // Answer returns what the audit log calls the choice.
 func (c Choice) Answer() Answer {
-	return [...]Answer{No: Refused, Once: ForOnce, Conversation: ForConversation, Always: ForAlways}[c]
+	return [...]Answer{No: Refused, Once: ForOnce, Conversation: ForConversation, Always: ForAlways, Alike: ForAlike}[c]
 }

@@ -28,6 +28,7 @@ type Request struct {
 	needsPerson  []string // why no flag or saved answer will do
 	afterFlow    bool     // a flow rule is among the reasons
 	trustWouldDo bool     // the default one is the only reason
+	policyAsks   bool     // about every step of this kind
 	everyTime    bool     // nor will an earlier answer
 }
 
@@ -42,6 +43,7 @@ func NewRequest(cfg *config.Config, skill string, question runtime.Question) *Re
 	default:
 		r.describeCommand(cfg)
 	}
+	r.policyAsks = cfg.AlwaysAsks(r.Kind)
 	r.findNeed(cfg)
 	return r
 }
@@ -110,6 +112,9 @@ func (r *Request) question(askedBy string) Question {
 	a := Question{
 		Skill: r.skill, AskedBy: askedBy, Action: r.action, Detail: r.detail, Diff: r.diff, Offer: r.offers(),
 		Rule: r.ruleText + ", in this workspace",
+	}
+	if words := r.alike(); words != nil {
+		a.Beginning = rights.CommandLine(words)
 	}
 	for _, reason := range r.needsPerson {
 		a.Notes = append(a.Notes, "Asked because "+reason+".")

@@ -36,7 +36,7 @@ func (r Record) String() string {
 		add(r.Duration.Round(100 * time.Microsecond).String())
 	}
 	add(list("read", r.Read, r.More.Read))
-	add(list("wrote", r.Written, r.More.Written))
+	add(list(r.writeVerb(), r.Written, r.More.Written))
 	add(list("reached", r.Hosts, r.More.Hosts))
 	add(list("ran", r.Commands, r.More.Commands))
 	add(list("asked", texts(r.Approvals, Approval.text), r.More.Approvals))
@@ -46,6 +46,13 @@ func (r Record) String() string {
 	}
 	add(after("conversation ", r.Conversation))
 	return printable.Line(strings.Join(parts, "  "))
+}
+
+func (r Record) writeVerb() string {
+	if r.Drafted {
+		return "drafted"
+	}
+	return "wrote"
 }
 
 func list(label string, items []string, more int) string {

@@ -27,12 +27,13 @@ const (
 	Start   Kind = "start" // of a call that can write, run or send
 	Job     Kind = "job"   // what a background job did after its call had ended
 	Route   Kind = "route"
+	Draft   Kind = "draft" // what became of a draft
 	Undo    Kind = "undo"
 	Install Kind = "install"
 )
 
 // Kinds lists them.
-var Kinds = []Kind{Call, Start, Job, Route, Undo, Install}
+var Kinds = []Kind{Call, Start, Job, Route, Draft, Undo, Install}
 
 // Asker says who wanted a skill to run.
 type Asker string
@@ -61,8 +62,10 @@ type Record struct {
 	Digest       string    `json:"digest,omitempty"`
 	Asker        Asker     `json:"asker,omitempty"`
 
-	Read     []string  `json:"read,omitempty"`
-	Written  []string  `json:"written,omitempty"`
+	Read    []string `json:"read,omitempty"`
+	Written []string `json:"written,omitempty"`
+	// Drafted says that what is Written was only in a draft.
+	Drafted  bool      `json:"drafted,omitempty"`
 	Hosts    []string  `json:"hosts,omitempty"`
 	Commands []string  `json:"commands,omitempty"`
 	Requests []Request `json:"requests,omitempty"`
@@ -80,6 +83,7 @@ type Record struct {
 	Names  []string `json:"names,omitempty"`
 
 	// Action (add, update, remove, sync or push) and Source describe an install.
+	// For a draft, Action is apply, discard or keep.
 	Action string `json:"action,omitempty"`
 	Source string `json:"source,omitempty"`
 

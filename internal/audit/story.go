@@ -68,7 +68,7 @@ func (s *story) details(r Record) {
 	items("asked", texts(r.Approvals, Approval.text), r.More.Approvals)
 	items("ran", r.Commands, r.More.Commands)
 	items("sent", texts(r.Requests, Request.text), r.More.Requests)
-	items("wrote", r.Written, r.More.Written)
+	items(r.writeVerb(), r.Written, r.More.Written)
 	items("DENIED", texts(r.Denials, Denial.text), r.More.Denials)
 	if r.Limit != "" {
 		items("LIMIT", []string{r.Limit}, 0)

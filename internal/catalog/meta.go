@@ -20,6 +20,7 @@ var Metas = []Meta{
 	{"status", "", "Show the workspace, the model and the tokens used."},
 	{"config", "", "Show the settings in effect, and the file that set each."},
 	{"again", "[ARG…]", "Repeat the last input, with other arguments if given."},
+	{"draft", "", "Show the changes that are not applied yet, and decide about them."},
 	{"undo", "[--list]", "Revert the last change, or list those that can be."},
 	{"reload", "", "Read the configuration, skills and commands again."},
 	{"compact", "[FOCUS]", "Replace the conversation with a summary of it."},

@@ -27,6 +27,7 @@ func (a *app) converse(ctx context.Context, s *opened) error {
 	if s.Conversation != nil {
 		a.showResumed(s.Conversation)
 	}
+	s.MentionDraft()
 
 	defer warmInBackground(ctx, s.gate)()
 

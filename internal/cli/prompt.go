@@ -17,6 +17,7 @@ import (
 type sessionFlags struct {
 	agent, model, resume string
 	latest, noSave       bool
+	draft                bool
 	interactive          bool
 }
 
@@ -60,6 +61,7 @@ func (a *app) promptCommand() *cobra.Command {
 	flags.StringVar(&f.resume, "resume", "", "go on with the conversation that has this `ID`, or choose one")
 	flags.Lookup("resume").NoOptDefVal = pickConversation
 	flags.BoolVar(&f.noSave, "no-save", false, "save neither a new conversation nor the typed lines")
+	flags.BoolVar(&f.draft, "draft", false, draftFlagHelp)
 	command.MarkFlagsMutuallyExclusive("continue", "resume", "no-save")
 	return command
 }
@@ -77,7 +79,7 @@ func (a *app) inSession(ctx context.Context, f sessionFlags, use func(*opened) e
 		return a.reportNoSession(err)
 	}
 	s := &opened{}
-	s.gate = gate.New(c, gate.Options{Yes: a.yes, Warn: a.terminal.Warn, OnCompile: func(skill string) func() {
+	s.gate = gate.New(c, gate.Options{Yes: a.yes, LeaveDraft: f.draft, Warn: a.terminal.Warn, OnCompile: func(skill string) func() {
 		return a.terminal.Spinner("compiling " + skill + " (first use only)")
 	}})
 	defer s.gate.Close()

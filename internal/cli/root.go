@@ -56,6 +56,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.skillCommand(),
 		a.commandCommand(),
 		a.auditCommand(),
+		a.draftCommand(),
 		a.undoCommand(),
 		a.mcpCommand(),
 		a.versionCommand(),

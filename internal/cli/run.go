@@ -10,6 +10,7 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
+	f := sessionFlags{noSave: true}
 	command := &cobra.Command{
 		Use: "run SKILL [ARG…]", Short: "Run one skill, with no model",
 		Long: "Run one skill, with no model. All that follows SKILL is the skill's, so Cordon's own flags come first.\n" +
@@ -18,11 +19,12 @@ func (a *app) runCommand() *cobra.Command {
 		Args:    argCount(1, -1), ValidArgsFunction: a.completeSkill,
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
-			return a.inSession(ctx, sessionFlags{noSave: true}, func(s *opened) error {
+			return a.inSession(ctx, f, func(s *opened) error {
 				return a.report(s.Run(ctx, args[0], args[1:], a.stdin(ctx)))
 			})
 		},
 	}
+	command.Flags().BoolVar(&f.draft, "draft", false, draftFlagHelp)
 	command.Flags().SetInterspersed(false)
 	return command
 }

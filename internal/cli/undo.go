@@ -57,7 +57,7 @@ func (a *app) undoCommand() *cobra.Command {
 }
 
 func (a *app) undo(g *gate.Gate) error {
-	changes, err := g.Undo()
+	changes, err := g.Undo(nil)
 	if err != nil {
 		return err
 	}

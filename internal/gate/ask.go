@@ -30,9 +30,13 @@ func (s *supervisor) decide(ctx context.Context, question runtime.Question) erro
 			return err
 		}
 	}
+	if err := s.settleFirst(ctx, request); err != nil {
+		return err
+	}
 	if err := s.obtain(ctx, request); err != nil {
 		return err
 	}
+	s.noteForDraft(request)
 	return s.noteExposures(question, exposures)
 }
 

@@ -29,6 +29,8 @@ import (
 type Options struct {
 	// Yes answers what a grant's ask list would ask.
 	Yes bool
+	// LeaveDraft says that the draft is reviewed another time, so nothing may be written now.
+	LeaveDraft bool
 	// Warn is required.
 	Warn func(message string)
 	// OnCompile brackets the time that a call waits for its module's first compile. It may be nil.
@@ -43,6 +45,9 @@ type Gate struct {
 	runtime  *runtime.Runtime
 	modules  *modules
 	recorder *recorder
+	draft    *runtime.Draft
+	// settling lets one caller at a time decide about the draft.
+	settling sync.Mutex
 	// saved holds the answers that were saved since the catalog was loaded.
 	saved *approval.Memory
 	// savedRules does the same for mended denials.
@@ -65,13 +70,20 @@ func New(c *catalog.Catalog, options Options) *Gate {
 func (g *Gate) Use(c *catalog.Catalog) {
 	if g.runtime != nil && g.catalog.Config.RequireWall() != c.Config.RequireWall() {
 		g.Close()
-		g.runtime = nil
+		g.runtime, g.draft = nil, nil
+	}
+	if g.draft != nil && g.catalog.Config.Workspace != c.Config.Workspace {
+		g.closeDraft()
+		g.draft = nil
 	}
 	if g.runtime == nil {
 		g.runtime = runtime.New(runtime.Options{
 			CacheDir: grants.CompiledDir(c.Dirs), StateDir: c.Dirs.State, RequireWall: c.Config.RequireWall(), OnCompile: g.options.OnCompile,
 		})
 		g.modules = &modules{runtime: g.runtime, onCompile: g.options.OnCompile}
+	}
+	if g.draft == nil {
+		g.draft = g.runtime.NewDraft(c.Config.Workspace)
 	}
 	g.catalog, g.saved = c, &approval.Memory{}
 	g.savedRules = &additions{}
@@ -82,6 +94,7 @@ func (g *Gate) Use(c *catalog.Catalog) {
 // Close ends the workers and the background jobs.
 func (g *Gate) Close() {
 	defer g.logJobs()
+	defer g.closeDraft()
 	if err := g.runtime.Close(); err != nil {
 		g.options.Warn(printable.Line(err.Error())) // it may name a job's files
 	}
@@ -114,6 +127,8 @@ type Caller struct {
 	Person approval.Person
 	// CanMend is set if Person is at a prompt, and may be offered a rule for a denial.
 	CanMend bool
+	// Reviewer is nil if nobody can look at a draft.
+	Reviewer approval.Reviewer
 	// Bounded, if not nil, is the instruction skill under whose grant the calls are made.
 	Bounded *registry.Skill
 }
@@ -161,6 +176,7 @@ func (g *Gate) attempt(ctx context.Context, request Request) (Report, *rights.Gr
 		err = context.Cause(ctx)
 	}
 	report := s.report(skill, status, err)
+	s.noteCommand(skill, report)
 	rule, cancelled := s.mend(ctx, request, report)
 	s.end(report.Err)
 	report.Err = cmp.Or(cancelled, report.Err)
@@ -206,8 +222,8 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr, CommandOutput: request.CommandOutput,
 		SkillDir: skill.Dir, Rights: s.actor.rights(request.Arguments.TypedPaths), Limits: runtime.Limits(s.config.Limits(s.settings.Name)),
 		Env: os.Environ(), Secrets: map[string]string{}, Supervisor: s,
-		Loopback: request.Scope.loopback,
-		Author:   runtime.Author{Who: askerNames[request.Asker], What: s.settings.Name},
+		Loopback: request.Scope.loopback, Draft: g.draft,
+		Author: runtime.Author{Who: askerNames[request.Asker], What: s.settings.Name},
 	}
 	if request.Arguments.Stdin != "" {
 		call.Stdin = strings.NewReader(request.Arguments.Stdin)

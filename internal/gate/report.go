@@ -29,6 +29,8 @@ type Report struct {
 	Touched string
 	// Changed names the files that were changed, or is empty.
 	Changed string
+	// Drafted says that they were changed only in the draft.
+	Drafted bool
 	// Refused tells of the denials in spite of which the call succeeded, and of
 	// what the sandbox withheld from a command that failed.
 	Refused string
@@ -52,7 +54,7 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 	} else if refusal, ok := errors.AsType[*runtime.DeniedError](err); ok && !s.wasDenied(refusal.Decision) {
 		s.noteDenial(denial{Decision: refusal.Decision})
 	}
-	r := Report{Touched: s.touched(), Changed: approval.Summary(s.record.Written, s.record.More.Written)}
+	r := Report{Touched: s.touched(), Changed: approval.Summary(s.record.Written, s.record.More.Written), Drafted: s.record.Drafted}
 	switch {
 	case err == nil && status == 0:
 		if len(s.denials) > 0 {

@@ -44,7 +44,9 @@ type supervisor struct {
 	withheld []rights.Decision
 	// advice is added to the report of a call that failed.
 	advice string
-	ended  bool
+	// command is the last that was staged and waited for.
+	command string
+	ended   bool
 }
 
 // denial is a refusal, with the command line of the program that met it, if one did.
@@ -63,6 +65,7 @@ func (g *Gate) newSupervisor(caller Caller, a actor, stop context.CancelCauseFun
 	s.attended.begin(caller.Person)
 	s.consent = &approval.Consent{
 		Config: cfg, Person: &s.attended, AskedBy: askerNames[caller.Asker], Yes: g.options.Yes,
+		Reviews:      caller.Reviewer != nil || g.options.LeaveDraft,
 		Conversation: &caller.Scope.answers, Saved: g.saved, Warn: g.options.Warn,
 	}
 	return s

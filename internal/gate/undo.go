@@ -5,8 +5,8 @@ import (
 	"cordon/runtime"
 )
 
-// Undo reverts the newest change on record for the workspace.
-func (g *Gate) Undo() ([]runtime.Change, error) {
+// Undo reverts the newest change on record for the workspace. scope may be nil.
+func (g *Gate) Undo(scope *Scope) ([]runtime.Change, error) {
 	changes, err := g.runtime.Undo(g.catalog.Config.Workspace)
 	if err != nil {
 		return nil, err
@@ -15,7 +15,7 @@ func (g *Gate) Undo() ([]runtime.Change, error) {
 	for _, change := range changes {
 		record.Written = append(record.Written, change.Path)
 	}
-	g.Log(nil, record)
+	g.Log(scope, record)
 	return changes, nil
 }
 

@@ -42,6 +42,8 @@ func (in *input) meta(ctx context.Context) error {
 		return in.settings()
 	case "again":
 		return in.again(ctx)
+	case "draft":
+		return in.showDraft(ctx)
 	case "undo":
 		return in.undo()
 	case "reload":

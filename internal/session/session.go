@@ -66,6 +66,9 @@ func New(options Options) (*Session, error) {
 		options.Conversation = s.newConversation()
 	}
 	s.scope = gate.NewScope(options.Conversation)
+	if err := s.resumeDraft(); err != nil {
+		s.Terminal.Warn(err.Error())
+	}
 	return s, nil
 }
 
@@ -103,6 +106,8 @@ type Result struct {
 	Error  string        `json:"error"`
 	// Notes is what a skill that succeeded said beside its output, such as that it is cut.
 	Notes string `json:"notes,omitempty"`
+	// Draft says that changes wait in a draft, unapplied.
+	Draft bool `json:"draft,omitempty"`
 }
 
 // input is the state of one line on its way.
@@ -128,8 +133,9 @@ func (s *Session) handle(ctx context.Context, data io.Reader, do func(context.Co
 	defer cancel()
 	s.Gate.NextTurn(s.scope)
 	in := &input{Session: s, data: data, cancel: cancel}
-	err := do(ctx, in)
+	err := in.withDraft(ctx, do)
 	result := Result{Branch: in.Branch, Name: in.Name, OK: err == nil, Exit: exit.Code(err), Output: in.captured.String(), Notes: in.notes}
+	result.Draft = !s.Gate.Draft().Empty()
 	switch {
 	case err == nil:
 		return result
@@ -213,5 +219,5 @@ func (in *input) Approve(ctx context.Context, question approval.Question) (appro
 }
 
 func (in *input) caller(asker audit.Asker) gate.Caller {
-	return gate.Caller{Asker: asker, Scope: in.scope, Person: in, CanMend: in.AtPrompt, Bounded: in.bounded}
+	return gate.Caller{Asker: asker, Scope: in.scope, Person: in, CanMend: in.AtPrompt, Reviewer: in.reviewer(), Bounded: in.bounded}
 }

@@ -108,7 +108,9 @@ func (in *input) call(ctx context.Context, skill *registry.Skill, typed []regist
 	if report.Refused != "" {
 		in.Terminal.Warn(report.Refused)
 	}
-	if report.Changed != "" {
+	if report.Changed != "" && report.Drafted {
+		in.Terminal.Note("Changed " + report.Changed + " in the draft, which is not applied yet.")
+	} else if report.Changed != "" {
 		in.Terminal.Note("Changed " + report.Changed + ".")
 	}
 	if message := strings.TrimSpace(string(said.text)); report.Err == nil {

@@ -37,7 +37,7 @@ type turn struct {
 	bounded *registry.Skill
 }
 
-func (in *input) turn(ctx context.Context, t turn) error {
+func (in *input) runTurn(ctx context.Context, t turn) error {
 	if strings.TrimSpace(t.prompt) == "" {
 		return exit.Errorf(exit.Usage, "the input is empty; ~help shows what can be typed")
 	}

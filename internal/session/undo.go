@@ -2,11 +2,13 @@ package session
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"cordon/internal/agent"
 	"cordon/internal/base/fault"
 	"cordon/internal/base/printable"
 	"cordon/runtime"
@@ -18,11 +20,7 @@ const Forgotten = "The newest change stays as it is, and is off the list. Undo n
 func (in *input) undo() error {
 	switch in.RawArgs {
 	case "":
-		changes, err := in.Gate.Undo()
-		if err != nil {
-			return err
-		}
-		return in.print(RevertedText(changes))
+		return in.revert()
 	case "--list":
 		history, err := in.Gate.History()
 		if err != nil {
@@ -38,18 +36,37 @@ func (in *input) undo() error {
 	return fault.Errorf(fault.Invalid, "~undo takes no arguments but --list or --forget")
 }
 
-// RevertedText tells what an undo did, in escaped lines. A git folder counts as one path.
+func (in *input) revert() error {
+	if !in.Gate.Draft().Empty() {
+		return fault.Errorf(fault.Invalid, "the open draft rests on the files as they are; apply or discard it first, with ~draft")
+	}
+	changes, err := in.Gate.Undo(in.scope)
+	if err != nil {
+		return err
+	}
+	text := RevertedText(changes)
+	return errors.Join(in.print(text), agent.Notify(in.scope.Conversation, "The user undid the last change that was applied.", text))
+}
+
+// foldGit lets a git folder stand for all the paths in it.
+func foldGit(paths []string) (folded []string) {
+	for _, path := range paths {
+		if i := strings.Index("/"+path+"/", "/.git/"); i >= 0 {
+			path = path[:i] + ".git"
+		}
+		folded = append(folded, path)
+	}
+	return slices.Compact(folded)
+}
+
+// RevertedText tells what an undo did, in escaped lines.
 func RevertedText(changes []runtime.Change) string {
 	const most = 20
 	var paths []string
 	for _, change := range changes {
-		path := change.Path
-		if i := strings.Index("/"+path+"/", "/.git/"); i >= 0 {
-			path = path[:i] + ".git"
-		}
-		paths = append(paths, path)
+		paths = append(paths, change.Path)
 	}
-	paths = slices.Compact(paths)
+	paths = foldGit(paths)
 	var text strings.Builder
 	for _, path := range paths[:min(most, len(paths))] {
 		text.WriteString("Reverted " + printable.Line(path) + "\n")

@@ -34,6 +34,9 @@ func (t *Terminal) Approve(ctx context.Context, a approval.Question) (approval.C
 			box.quoteLine(a.Rule, style.Faint)
 		}
 	}
+	if a.Beginning != "" {
+		choices, labels = append(choices, approval.Alike), append(labels, "Yes, and in this conversation to commands that begin like this: "+a.Beginning)
+	}
 	index, err := t.decide(ctx, box, fmt.Sprintf("Allow %s to %s?", a.Skill, a.Action), labels)
 	return choices[index], err
 }
