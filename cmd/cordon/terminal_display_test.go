@@ -35,8 +35,8 @@ func TestTerminalShowsControlsEscaped(t *testing.T) {
 	s.Expect(`in\u202e\x1b]txt`)
 	s.done(shown)
 	s.enter("edit it")
-	s.answer(sayYes, "I say "+shown, `wants to change in\u202e\x1b]txt`, "| -"+shown, `| +<\x1b]0;\rforged`)
-	s.Expect(`* file.edit changed in\u202e\x1b]txt`)
+	s.answer(sayApply, "I say "+shown, `* file.edit changed in\u202e\x1b]txt`, `| modify in\u202e\x1b]txt`, "| -"+shown, `| +<\x1b]0;\rforged`, "did not finish")
+	s.Expect(`Applied in\u202e\x1b]txt`)
 	s.done("refused <")
 	s.leave()
 	s.neverShowed("\x1b]", "\a", "\u202e", "\rforged")
@@ -57,8 +57,8 @@ func TestTerminalColours(t *testing.T) {
 			d.write("a.txt", "old\n")
 			s := d.open()
 			s.enter("renew it")
-			s.answer(sayYes, "• swap", "| +new")
-			s.done("That is all.")
+			s.answer(sayApply, "• swap", "| +new")
+			s.done("Applied a.txt.")
 			s.leave()
 			if colour.MatchString(s.Raw()) != want {
 				t.Errorf("got %q", s.Raw())
@@ -73,12 +73,12 @@ func TestTerminalDumb(t *testing.T) {
 	d.write("a.txt", "old\n")
 	s := d.open()
 	s.Send("renew it\r2\r") // the 2 is typed too early
-	for _, text := range []string{"- **swap** `old`", "| +new", "2. Yes, once", "Choose 1-4 [1]: "} {
+	for _, text := range []string{"- **swap** `old`", "| +new", "2. Apply all", "Choose 1-3 [1]: "} {
 		s.Expect(text)
 	}
 	d.wantFile("a.txt", "old\n")
 	s.enter("2")
-	s.done("That is all.")
+	s.done("Applied a.txt.")
 	d.wantFile("a.txt", "new\n")
 	s.enter("more")
 	s.Expect("Let me think")
@@ -96,12 +96,15 @@ func TestTerminalNarrow(t *testing.T) {
 	d.write("a.txt", "old, on a line that is long\n")
 	s := d.open()
 	s.enter("请把这个文件里的旧词换成新词")
-	s.answer(sayYes, "Yes, always")
-	s.done("That is all.")
+	s.answer(ptytest.Enter, "Read the diffs")
+	s.Expect("1-")
+	s.ExpectScreen("\n| +new, on a line th\n: at is long\n")
+	s.Send("q")
+	s.answer(sayApply, "Apply all")
+	s.done("Applied a.txt.")
 	s.leave()
 	for _, want := range []string{
 		"\n> 请把这个文件里的旧\n词换成新词\nPlan\n• swap old 你好世界\n  你好世界你好\n",
-		"\n| +new, on a line th\n: at is long\n",
 		"\n* file.edit changed…\nThat is all.\n",
 	} {
 		if !strings.Contains(s.Screen(), want) {

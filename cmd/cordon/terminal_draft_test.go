@@ -106,7 +106,7 @@ func TestTerminalADraftSurvivesAKill(t *testing.T) {
 	s = d.start()
 	s.done("An earlier draft is kept")
 	s.enter("~read a.txt")
-	s.done("failed")
+	s.done("no such file")
 	s.leave()
 
 	s = d.start("--continue")

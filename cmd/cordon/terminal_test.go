@@ -165,7 +165,7 @@ func TestPromptCompletes(t *testing.T) {
 	s.Send(ctrlU + "~re" + ptytest.Tab)
 	s.ExpectScreen("~reload  Read the configuration")
 	s.Send("a" + ptytest.Tab + "--" + ptytest.Tab)
-	s.ExpectScreen("--numbers   Number the lines")
+	s.ExpectScreen("--numbers  Number the lines")
 	s.Send("n" + ptytest.Tab + "my" + ptytest.Tab + ptytest.Tab + ptytest.Enter)
 	s.done("buy milk")
 	s.ExpectScreen(`> ~read --numbers "my notes/today.md"` + "\n")
