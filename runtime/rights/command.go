@@ -87,6 +87,7 @@ func (c *Command) files() *Rights {
 			files.Ceilings = append(files.Ceilings, rule.asCeiling())
 		}
 	}
+	files.installs = len(c.rules.granted.HTTP) > 0
 	return files
 }
 

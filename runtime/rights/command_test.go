@@ -105,7 +105,7 @@ func TestWhatNeedsAnAnswer(t *testing.T) {
 // A field that Denying left out could be one that narrows.
 func TestDenyingKeepsEveryField(t *testing.T) {
 	r := &Rights{
-		Skill: "s", Workspace: "/w", Grant: Grant{Origin: "o"}, Request: &Grant{}, Ceilings: []Ceiling{{}}, Deny: pathRulesOf("a"),
+		installs: true, Skill: "s", Workspace: "/w", Grant: Grant{Origin: "o"}, Request: &Grant{}, Ceilings: []Ceiling{{}}, Deny: pathRulesOf("a"),
 		Protected: pathRulesOf("b"), TypedRead: []string{"c"}, TypedWrite: []string{"d"}, HiddenEnv: []string{"E"}, exec: "f", git: &gitRights{},
 	}
 	if r.Denying(pathRulesOf("a")) != r {

@@ -41,7 +41,7 @@ func (r *Rights) Undenied(name string) Decision {
 // approve a change to name. Such a file gives the model its instructions.
 func NeedsPerson(name string) bool {
 	base := fold(path.Base(name))
-	return (base == fold(agentsFile) || base == fold(claudeFile)) && (isAbsolute(name) || !inPackages(splitNames(name)))
+	return (base == fold(agentsFile) || base == fold(claudeFile)) && (isAbsolute(name) || packagesAt(splitNames(name)) < 0)
 }
 
 const agentsFile, claudeFile = "AGENTS.md", "CLAUDE.md"
@@ -86,16 +86,22 @@ func (rules *pathRules) access(kind Kind) *access {
 	return &rules.read
 }
 
-// decidePath gives first the causes that no grant could mend.
 func (r *Rights) decidePath(kind Kind, name string, test func(glob, []string) bool) Decision {
+	return r.decidePathIn(kind, name, test, true)
+}
+
+// decidePathIn gives first the causes that no grant could mend. With packages, the defaults give way in those.
+func (r *Rights) decidePathIn(kind Kind, name string, test func(glob, []string) bool, packages bool) Decision {
 	d := r.question(kind, name)
 	if !checkable(name) {
 		return d.refuse(Malformed, "", "")
 	}
 	rules := r.paths()
 	a, p := rules.access(kind), locate(rules.workspace, name)
-	packaged := r.isPackaged(kind, p) || r.git.checksOut(kind, p)
-	d = rules.checkDenies(d, p, packaged || a.literal.find(p, test) != nil, packaged)
+	d = rules.checkDenies(d, p, a.literal.find(p, test) != nil, false)
+	if !d.Allowed && (packages && r.isPackaged(kind, p) || r.git.checksOut(kind, p)) {
+		d = rules.checkDenies(r.question(kind, name), p, true, true)
+	}
 	if !d.Allowed {
 		return d
 	}

@@ -132,6 +132,9 @@ type Rights struct {
 	// HiddenEnv names variables that are never passed on.
 	HiddenEnv []string
 
+	// installs marks the rights of a command whose rule has http blocks.
+	installs bool
+
 	git *gitRights
 	// exec is the pattern of the exec rule that these rights come from, if any.
 	exec string
@@ -154,7 +157,7 @@ func (r *Rights) Denying(rules []PathRule) *Rights {
 // clone returns a copy whose fields can be set.
 func (r *Rights) clone() *Rights {
 	return &Rights{
-		Skill: r.Skill, Workspace: r.Workspace, Grant: r.Grant, Request: r.Request, Ceilings: r.Ceilings,
+		Skill: r.Skill, Workspace: r.Workspace, Grant: r.Grant, Request: r.Request, Ceilings: r.Ceilings, installs: r.installs,
 		Deny: r.Deny, Protected: r.Protected,
 		TypedRead: r.TypedRead, TypedWrite: r.TypedWrite, HiddenEnv: r.HiddenEnv, exec: r.exec, git: r.git,
 	}

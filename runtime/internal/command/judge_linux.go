@@ -96,7 +96,16 @@ func (g guardedLinks) decide(files *rights.Rights, c overlay.Change) rights.Deci
 			return d
 		}
 	}
-	if c.Folder && !c.Existed {
+	if c.Existed {
+		return files.Replace(name)
+	}
+	if c.InOldFolder { // which the command cannot see, if it is denied
+		if d := files.Replace(filepath.Dir(name)); d.Cause == rights.DeniedDefault && files.Write(filepath.Dir(name)).Allowed {
+			d.Target = name
+			return d
+		}
+	}
+	if c.Folder {
 		return files.MakeFolder(name)
 	}
 	return files.Write(name)

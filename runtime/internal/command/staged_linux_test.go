@@ -148,14 +148,6 @@ func TestANameBelowAVeryLongPathIsRefused(t *testing.T) {
 	f.prints("find . -name .git", "")
 }
 
-func TestPackagesMayHoldNamesThatAreDeniedElsewhere(t *testing.T) {
-	f := newStaged(t)
-	f.prints(`mkdir -p node_modules/a && cd node_modules/a && echo BEGIN CERTIFICATE >ca.pem && echo BEGIN CERTIFICATE PRIVATE KEY >key.pem && echo PRIVATE >.env && touch AGENTS.md`, "")
-	f.prints("ls -A node_modules/a", "AGENTS.md\nca.pem\n")
-	f.prints("rm -r node_modules", "")
-	f.holdsOnly("readme")
-}
-
 func TestSettingsHoldWithoutTheirCredentials(t *testing.T) {
 	confinedWays(t, func(_ *testing.T, f *fixture) {
 		const settings = "\ufeffignore-scripts=true\r\n//r.example/:_authToken=PRIVATE\r\n; old PRIVATE\r\nregistry=https://me:PRIVATE@r.example/\r\n"

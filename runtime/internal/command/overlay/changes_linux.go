@@ -25,6 +25,8 @@ type Change struct {
 	// Replaces is the kind of what the command found there, if Existed.
 	Existed  bool
 	Replaces fs.FileMode
+	// InOldFolder marks a path whose folder was there before the command.
+	InOldFolder bool
 	// Rewritten marks a file that was written again just as it was.
 	Rewritten bool
 	// TooDeep marks a path that is too long to be judged. Nothing below it is listed.
@@ -247,7 +249,7 @@ func (rd *reader) removeBelow(old Entry, keep map[string]bool) error {
 }
 
 func (rd *reader) add(old Entry, c Change) {
-	c.Path, c.Before = old.Path, vfs.StampOf(old.host)
+	c.Path, c.Before, c.InOldFolder = old.Path, vfs.StampOf(old.host), old.inFolder
 	if old.Info != nil {
 		c.Existed, c.Replaces = true, old.Info.Mode().Type()
 	}

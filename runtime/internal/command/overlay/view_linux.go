@@ -34,6 +34,8 @@ type Entry struct {
 
 	// drafted and host are what each layer shows there, or nil.
 	drafted, host fs.FileInfo
+	// inFolder says that the view has the folder above.
+	inFolder bool
 }
 
 // IsDir reports whether a folder is there.
@@ -66,7 +68,7 @@ func (v View) Find(path string) Entry {
 
 // Child looks up one entry of a folder.
 func (v View) Child(folder Entry, name string) Entry {
-	e := Entry{Path: filepath.Join(folder.Path, name)}
+	e := Entry{Path: filepath.Join(folder.Path, name), inFolder: folder.IsDir()}
 	if !folder.IsDir() {
 		return e
 	}

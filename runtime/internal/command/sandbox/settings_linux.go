@@ -78,14 +78,25 @@ func (v *view) addSettings() {
 	}
 }
 
-// holdsKey is true when in doubt.
-func holdsKey(path string) bool {
+// isCertificateBundle reports whether a file holds only certificates and comments. It is false when in doubt.
+func isCertificateBundle(path string) bool {
 	info, err := os.Lstat(path)
 	if os.IsNotExist(err) { // a command has just installed it into the draft
-		return false
-	} else if err != nil || !info.Mode().IsRegular() || info.Size() > 4*maxSettingsBytes {
 		return true
+	} else if err != nil || !info.Mode().IsRegular() || info.Size() > 4*maxSettingsBytes {
+		return false
 	}
 	text, err := os.ReadFile(path)
-	return err != nil || bytes.Contains(text, []byte("PRIVATE KEY")) || !bytes.Contains(text, []byte("BEGIN CERTIFICATE"))
+	inside := false
+	for line := range strings.Lines(string(text)) {
+		switch line = strings.TrimSpace(line); {
+		case line == "-----BEGIN CERTIFICATE-----":
+			inside = true
+		case line == "-----END CERTIFICATE-----":
+			inside = false
+		case strings.Contains(line, "-----BEGIN"), !inside && line != "" && line[0] != '#':
+			return false
+		}
+	}
+	return err == nil && !inside && bytes.Contains(text, []byte("-----END CERTIFICATE-----"))
 }

@@ -107,9 +107,9 @@ func absolute(files *rights.Rights, names []string) []string {
 func (v *view) granted(path string, folder bool) access {
 	readable := folder && v.Files.Covers(rights.Read, path) || !folder && v.Files.Read(path).Allowed
 	switch {
-	case readable && !folder && v.Files.ReadableIfKeyless(path) && holdsKey(path):
+	case readable && !folder && v.Files.ReadableIfKeyless(path) && !isCertificateBundle(path):
 		return absent
-	case readable && (folder && v.Files.Covers(rights.Write, path) || !folder && v.Files.Write(path).Allowed):
+	case readable && (folder && v.Files.Covers(rights.Write, path) || !folder && v.Files.Replace(path).Allowed):
 		return writable
 	case readable, withinAny(v.ExtraReads, path) && v.Files.Undenied(path).Allowed:
 		return readOnly
