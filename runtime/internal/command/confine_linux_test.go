@@ -77,9 +77,9 @@ func TestALiteralGrantLiftsADefaultDeny(t *testing.T) {
 
 func TestProtectedFilesAreReadOnly(t *testing.T) {
 	f := newFixture(t, true)
-	f.write("agent.hcl", "mine\n", ".git/config", "git\n", "AGENTS.md", "", "sub/.cordon/x", "", "vendor/skill/x", "")
+	f.write("agent.hcl", "mine\n", ".git/config", "[core]\n", ".git/HEAD", "git\n", "AGENTS.md", "", "sub/.cordon/x", "", "vendor/skill/x", "")
 	f.Rights.Protected = paths(f.workspace + "/vendor/skill")
-	f.prints("cat agent.hcl .git/config", "mine\ngit\n")
+	f.prints("cat agent.hcl .git/HEAD", "mine\ngit\n")
 	f.refuses(
 		"echo x >agent.hcl", "rm agent.hcl", "chmod 777 agent.hcl", "ln agent.hcl other", "mv readme agent.hcl", "echo x >AGENTS.md",
 		"touch .git/hook", "mv .git old", "touch sub/.cordon/y", "mv sub old", "touch vendor/skill/y", "mv vendor old",

@@ -1,8 +1,10 @@
 package command
 
 import (
+	"os"
 	"testing"
 
+	"cordon/internal/dev/testenv"
 	"cordon/runtime/rights"
 )
 
@@ -31,4 +33,15 @@ func TestAVirtualEnvironmentsCertificatesAreReadable(t *testing.T) {
 		f.refuses("cat "+dir+"key.pem", "cat "+dir+"note.pem", "cat node_modules/a/ca.pem", "cat ca.pem",
 			"echo x >>"+dir+"cacert.pem", "echo x >>"+dir+"AGENTS.md")
 	})
+}
+
+func TestRunningPythonIsNoChange(t *testing.T) {
+	f := newStaged(t)
+	if _, err := os.Stat("/usr/bin/python3"); err != nil {
+		testenv.Missing(t, err.Error())
+	}
+	f.CacheDir = t.TempDir()
+	f.write("lib.py", "print('imported')\n")
+	f.prints("python3 -Sc 'import lib'", "imported\n")
+	f.holdsOnly("lib.py", "readme")
 }

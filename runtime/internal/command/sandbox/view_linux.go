@@ -148,5 +148,17 @@ func (v *view) addHome() {
 	}
 	if v.Cache != "" {
 		v.mounts[cache] = mount{access: writable, source: v.Cache}
+		v.divertPythonCaches(cache)
 	}
+}
+
+// divertPythonCaches keeps them out of the workspace, where each run of the tests would be a change to ask about.
+func (v *view) divertPythonCaches(cache string) {
+	if !v.Files.Covers(rights.Write, ".") {
+		return
+	}
+	v.Env = append([]string{
+		"PYTHONPYCACHEPREFIX=" + cache + "/pycache", "MYPY_CACHE_DIR=" + cache + "/mypy", "RUFF_CACHE_DIR=" + cache + "/ruff",
+		"TOX_ENV_DIR=" + cache, // pytest's cache goes there; its own option is an error where the cache is turned off
+	}, v.Env...)
 }
