@@ -79,7 +79,7 @@ func (a *app) inSession(ctx context.Context, f sessionFlags, use func(*opened) e
 		return a.reportNoSession(err)
 	}
 	s := &opened{}
-	s.gate = gate.New(c, gate.Options{Yes: a.yes, LeaveDraft: f.draft, Warn: a.terminal.Warn, OnCompile: func(skill string) func() {
+	s.gate = gate.New(c, gate.Options{Yes: a.yes, LeaveDraft: f.draft, Warn: a.terminal.Warn, Note: a.terminal.Note, OnCompile: func(skill string) func() {
 		return a.terminal.Spinner("compiling " + skill + " (first use only)")
 	}})
 	defer s.gate.Close()

@@ -218,6 +218,9 @@ func (s *supervisor) noteForDraft(request *approval.Request) {
 	if request.Kind == rights.Exec && request.Staged && !request.Job {
 		s.command = request.Target
 	}
+	if request.Kind == rights.Exec && request.Job {
+		s.noteJob()
+	}
 }
 
 // noteCommand tells the draft how the call's command ended. Another's module

@@ -33,6 +33,8 @@ type Options struct {
 	LeaveDraft bool
 	// Warn is required.
 	Warn func(message string)
+	// Note tells the person what became of a job's changes. It may be nil.
+	Note func(message string)
 	// OnCompile brackets the time that a call waits for its module's first compile. It may be nil.
 	OnCompile func(skill string) (done func())
 }
@@ -56,6 +58,10 @@ type Gate struct {
 	jobReads sync.Map
 	// unlogged holds each *supervisor whose jobs have done something since its last record.
 	unlogged sync.Map
+	// jobStarts maps each runtime.JobOwner to the heading of the call that last started a job.
+	jobStarts sync.Map
+	// offering holds calls back while the changes of ended jobs are decided about.
+	offering sync.Mutex
 }
 
 // New starts nothing. Close the result.
@@ -150,9 +156,13 @@ type Request struct {
 // Call runs a skill and logs what it did. If the person mends a denial, it runs it
 // again, and first empties a Stdout or Stderr that is a *bytes.Buffer.
 func (g *Gate) Call(ctx context.Context, request Request) Report {
+	jobs := g.SettleJobs(ctx, request.Caller)
 	for {
 		report, rule := g.attempt(ctx, request)
 		if rule == nil {
+			if request.Bounded == nil { // the names may lie outside its grant
+				report.Jobs = jobs
+			}
 			return report
 		}
 		request.rules = append(request.rules, *rule)

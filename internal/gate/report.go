@@ -34,6 +34,8 @@ type Report struct {
 	// Refused tells of the denials in spite of which the call succeeded, and of
 	// what the sandbox withheld from a command that failed.
 	Refused string
+	// Jobs tells of the background jobs that had ended before the call. The person has heard.
+	Jobs string
 }
 
 // StatusError is a guest's own failure: it has usually said why on stderr.
@@ -51,7 +53,7 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 	defer s.mu.Unlock()
 	if limit, ok := errors.AsType[*runtime.LimitError](err); ok {
 		s.noteLimit(limit)
-	} else if refusal, ok := errors.AsType[*runtime.DeniedError](err); ok && !s.wasDenied(refusal.Decision) {
+	} else if refusal, ok := errors.AsType[*runtime.DeniedError](err); ok && !s.wasDenied(s.actor.naming(refusal.Decision)) {
 		s.noteDenial(denial{Decision: refusal.Decision})
 	}
 	r := Report{Touched: s.touched(), Changed: approval.Summary(s.record.Written, s.record.More.Written), Drafted: s.record.Drafted}

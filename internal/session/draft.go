@@ -49,13 +49,25 @@ func (s *Session) MentionDraft() {
 }
 
 // withDraft runs one input, all of whose changes --draft keeps back.
-func (in *input) withDraft(ctx context.Context, do func(context.Context, *input) error) error {
-	if !in.Gate.LeavesDraft() {
-		return do(ctx, in)
+func (in *input) withDraft(ctx context.Context, do func(context.Context, *input) error) (err error) {
+	if in.Gate.LeavesDraft() {
+		defer in.Gate.Draft().Collect(in.scope.Conversation.ID())()
+		defer func() { err = errors.Join(err, in.Gate.Draft().Keep()) }()
 	}
-	defer in.Gate.Draft().Collect(in.scope.Conversation.ID())()
-	err := do(ctx, in)
-	return errors.Join(err, in.Gate.Draft().Keep())
+	defer in.settleJobs(ctx)
+	return do(ctx, in)
+}
+
+func (in *input) settleJobs(ctx context.Context) { in.Gate.SettleJobs(ctx, in.caller(audit.Person)) }
+
+// Leave offers the changes of the jobs that have ended since the last line.
+func (s *Session) Leave(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	in := &input{Session: s, cancel: cancel}
+	if err := in.withDraft(ctx, func(context.Context, *input) error { return nil }); err != nil {
+		s.Terminal.Warn(err.Error())
+	}
 }
 
 // turn runs a turn as one change, and another for as long as the person keeps
@@ -65,6 +77,7 @@ func (in *input) turn(ctx context.Context, t turn) error {
 	for {
 		stop := in.Gate.Draft().Collect(in.scope.Conversation.ID())
 		err := in.runTurn(ctx, t)
+		in.settleJobs(ctx)
 		stop()
 		if in.Gate.Draft().Empty() || exit.Code(err) == exit.Usage {
 			return err

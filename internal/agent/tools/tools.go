@@ -13,6 +13,7 @@ import (
 	"cordon/internal/agent"
 	"cordon/internal/catalog"
 	"cordon/internal/gate"
+	"cordon/internal/model"
 	"cordon/internal/skill/registry"
 	"cordon/internal/skill/toolname"
 )
@@ -113,7 +114,11 @@ func (s Set) call(ctx context.Context, skill *registry.Skill, object json.RawMes
 // Result is what a model is given of a call.
 func Result(stdout, stderr string, report gate.Report) string {
 	notes := joinLines(stderr, report.Refused)
-	return joinLines(readable(stdout, notes == "" && report.Err == nil), notes)
+	text := readable(stdout, notes == "" && report.Err == nil)
+	if model.PictureOf(text) != nil { // which has no room for words
+		return text
+	}
+	return joinLines(text, notes, report.Jobs)
 }
 
 func (s Set) begin(name string) (output io.Writer, done func(Outcome)) {
