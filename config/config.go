@@ -171,7 +171,9 @@ type Route struct {
 	Priority           int
 	// Locked marks a policy's route.
 	Locked bool
-	Origin string
+	// DefaultKeywords is set if Keywords are the built-in file's, or a copy of them.
+	DefaultKeywords bool
+	Origin          string
 }
 
 // Alias stands for Target, which is a name and perhaps arguments.

@@ -183,6 +183,9 @@ func (l *loader) route(b *block) {
 		Keywords: parsedList(b, "keywords", someText), Examples: parsedList(b, "examples", someText),
 		Priority: b.integer("priority", -math.MaxInt32), Locked: l.inPolicy, Origin: b.origin(),
 	}
+	earlier := l.cfg.Routes[r.Name]
+	copied := earlier.DefaultKeywords && earlier.Skill == r.Skill && slices.Equal(earlier.Keywords, r.Keywords)
+	r.DefaultKeywords = l.file == hclfile.BuiltIn || copied
 	if l.claim(r.Name, b.at) {
 		l.cfg.Routes[r.Name], l.ranges[key{"route", r.Name}] = r, b.at
 	}

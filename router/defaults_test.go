@@ -12,14 +12,14 @@ import (
 )
 
 // defaultRouter holds the built-in skills and the routes of the default agent.hcl.
-func defaultRouter(t *testing.T) *router.Router {
+func defaultRouter(t *testing.T, others ...router.Skill) *router.Router {
 	t.Helper()
 	dir := t.TempDir()
 	cfg, err := config.Load(config.Options{Dir: dir, Home: dir, SystemPolicy: filepath.Join(dir, "none")})
 	if err != nil {
 		t.Fatal(err)
 	}
-	table := router.Table{Meta: []string{"help", "exit"}, Routes: map[string]string{}, Aliases: map[string]string{}}
+	table := router.Table{Skills: others, Meta: []string{"help", "exit"}, Routes: map[string]string{}, Aliases: map[string]string{}}
 	for name, alias := range cfg.Aliases {
 		table.Aliases[name] = alias.Target
 	}
@@ -32,7 +32,7 @@ func defaultRouter(t *testing.T) *router.Router {
 		for name, route := range cfg.Routes {
 			if route.Skill == skill.Name {
 				table.Routes[name] = route.Skill
-				skill.Keywords, skill.Examples, skill.Priority = route.Keywords, route.Examples, route.Priority
+				skill.DefaultKeywords, skill.Examples, skill.Priority = route.Keywords, route.Examples, route.Priority
 			}
 		}
 		table.Skills = append(table.Skills, skill)
@@ -76,7 +76,7 @@ func TestOrdinaryRequestsReachTheDefaultSkills(t *testing.T) {
 	}
 	for want, requests := range ordinaryRequests {
 		for _, request := range requests {
-			if ranking := r.Rank(request); !ranking.Confident || ranking.Candidates[0].Name != want {
+			if ranking := r.Rank(request); !ranking.Plausible || ranking.Candidates[0].Name != want {
 				t.Errorf("%q: want %s, got %s", request, want, describe(ranking))
 			}
 		}
@@ -106,11 +106,36 @@ func TestSmallTalkAbstains(t *testing.T) {
 		"", "?", "hello", "good morning!", "thanks, that was great", "how are you today?", "who are you", "tell me a joke",
 		"what is the capital of France?", "I love pizza", "what's the weather like in Oslo", "why is the sky blue",
 		"what is 17 times 23", "never mind", "you are wrong", "book a table for two tonight", "what time is it", "asdf qwerty",
+		"find a hotel in Tokyo", "open the window",
 	}, []string{
 		"你好", "谢谢你", "今天天气怎么样", "讲个笑话", "你叫什么名字", "我有点累了", "晚饭吃什么好", "法国的首都是哪里", "再见",
 	}) {
 		if ranking := r.Rank(request); ranking.Confident {
 			t.Errorf("%q: %s", request, describe(ranking))
+		}
+	}
+}
+
+func TestDefaultKeywordsYield(t *testing.T) {
+	r := defaultRouter(t,
+		router.Skill{Name: "trips", Description: "Books a hotel or a flight."},
+		router.Skill{Name: "notes", Description: "Keeps notes."},
+		router.Skill{Name: "pdf", Description: "Reads PDF documents."},
+		router.Skill{Name: "diagram", Description: "Draws Mermaid flowcharts."},
+		router.Skill{Name: "papers", Description: "Knows academic papers on astronomy, biology, chemistry, geology and medicine."},
+		router.Skill{Name: "shredder", Keywords: []string{"junk"}},
+	)
+	for request, want := range map[string]string{
+		"find a hotel in Tokyo":                  "trips",       // nothing in it is about the workspace
+		"find the hotel in main.go":              "file.search", // but here it is
+		"delete notes.txt":                       "file.remove", // a file's name is no subject
+		"read report.pdf":                        "pdf",         // but a format is
+		"turn this text into Mermaid flowcharts": "diagram",     // the better match
+		"erase the junk left in the project":     "shredder",    // a keyword that someone chose
+		"for a project on coral reefs, glaciers, monsoons and volcanoes I must collect academic papers": "papers", // one word of many
+	} {
+		if ranking := r.Rank(request); first(ranking) != want {
+			t.Errorf("%q: want %s, got %s", request, want, describe(ranking))
 		}
 	}
 }

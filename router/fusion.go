@@ -14,7 +14,7 @@ const (
 	// Embeddings alone give confidence when the best cosine is this high, and
 	// this far above the others' average.
 	confidentCosine = 0.5
-	confidentLead   = 0.2
+	standoutLead    = 0.2
 )
 
 // addEmbeddings fuses cosines in. Each model has its own range, so only a
@@ -45,7 +45,7 @@ func (e *evidence) addEmbeddings(cosines map[string]float64) {
 	if lead < 1e-6 {
 		return // all alike but for rounding
 	}
-	if values[best] >= confidentCosine && lead >= confidentLead {
+	if values[best] >= confidentCosine && lead >= standoutLead {
 		e.standout = best
 	}
 	scale := embeddingWeight * max(float64(slices.Max(e.similarity)), minEmbeddingScale)

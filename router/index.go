@@ -12,8 +12,9 @@ const (
 	descriptionWeight = 1.0
 	exampleWeight     = 0.5
 
-	fillerWeight = 0.5
-	rarityPower  = 1.3
+	fillerWeight  = 0.5
+	operandWeight = 0.3
+	rarityPower   = 1.3
 	// lengthPenalty is 1 for a plain cosine, which is too hard on a skill that
 	// is described at length. Above 0, the specific skill beats the general one.
 	lengthPenalty = 0.8
@@ -28,7 +29,8 @@ type index struct {
 	ids        map[term]int32
 	postings   [][]posting // by term id, each in order of skill
 	importance []float64   // by term id
-	keywords   keywordIndex
+
+	keywords, defaultKeywords keywordIndex
 }
 
 type posting struct {
@@ -48,7 +50,8 @@ func newIndex(all []Skill) *index {
 	}
 	x.countTerms()
 	x.weighTerms()
-	x.keywords = newKeywordIndex(x.skills)
+	x.keywords = newKeywordIndex(x.skills, func(s Skill) []string { return s.Keywords })
+	x.defaultKeywords = newKeywordIndex(x.skills, func(s Skill) []string { return s.DefaultKeywords })
 	return x
 }
 
@@ -149,11 +152,12 @@ type component struct {
 
 // vector returns a request's components. Terms that no skill holds count
 // towards its length, so a request about something else scores low everywhere.
-func (x *index) vector(tokens []token) []component {
+func (x *index) vector(r request) []component {
+	tokens := slices.Concat(r.words, r.operands)
 	components := make([]component, 0, 4*len(tokens))
 	seen := make(map[term]bool, 4*len(tokens))
 	squares := 0.0
-	for _, token := range tokens {
+	for place, token := range tokens {
 		for _, t := range token.terms() {
 			if seen[t] {
 				continue
@@ -168,6 +172,9 @@ func (x *index) vector(tokens []token) []component {
 				c.postings, weight = x.postings[id], x.importance[id]
 			} else {
 				weight = x.importanceOf(t, 1)
+			}
+			if place >= len(r.words) {
+				weight *= operandWeight
 			}
 			squares += weight * weight
 			c.weight = float32(weight)

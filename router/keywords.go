@@ -28,13 +28,14 @@ type keywordClaim struct {
 	// literal is set when the words do not say it all, as in "c++" or ".env".
 	literal string
 	bonus   float64
+	words   []token
 }
 
-func newKeywordIndex(skills []Skill) keywordIndex {
+func newKeywordIndex(skills []Skill, keywordsOf func(Skill) []string) keywordIndex {
 	var root keywordIndex
 	var ends []*keywordIndex
 	for i, skill := range skills {
-		for _, keyword := range skill.Keywords {
+		for _, keyword := range keywordsOf(skill) {
 			tokens := tokenize(keyword)
 			if len(tokens) == 0 || len(tokens) > maxKeywordTokens {
 				continue
@@ -55,7 +56,7 @@ func newKeywordIndex(skills []Skill) keywordIndex {
 }
 
 func newClaim(skill int, keyword string, tokens []token) keywordClaim {
-	claim := keywordClaim{skill: skill, keyword: keyword, bonus: wordBonus}
+	claim := keywordClaim{skill: skill, keyword: keyword, bonus: wordBonus, words: tokens}
 	// Most Chinese words have two characters.
 	if len(tokens) > 2 || len(tokens) == 2 && tokens[1].pair == "" {
 		claim.bonus = phraseBonus

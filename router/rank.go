@@ -16,18 +16,14 @@ const (
 	maxRequestBytes = 8 << 10
 )
 
-// The similarity that confidence needs when one word matches, and when several do.
-const (
-	confidentOnOneWord = 0.3
-	confidentOnWords   = 0.12
-)
-
 // Ranking is the router's guess at the skills that a request needs.
 type Ranking struct {
 	// Candidates holds up to five skills, best first.
 	Candidates []Candidate
-	// Confident is false when even the best may have matched by chance. It
-	// does not promise that the best is right.
+	// Plausible is false when even the best may have matched by chance.
+	Plausible bool
+	// Confident is true when the best is also well ahead of the next. It does
+	// not promise that the best is right.
 	Confident bool
 }
 
@@ -74,38 +70,35 @@ func (r *Router) Rank(text string) Ranking { return r.RankWith(text, nil) }
 func (r *Router) RankWith(text string, similarity map[string]float64) Ranking {
 	x := r.index()
 	text = text[:min(len(text), maxRequestBytes)]
-	tokens := tokenize(text)
-	e := evidence{index: x, vector: x.vector(tokens), claims: x.keywords.match(text, tokens)}
+	request := parseRequest(text)
+	e := evidence{index: x, vector: x.vector(request), claims: x.keywords.match(text, tokenize(text))}
 	e.similarity = x.similarities(e.vector)
 	e.addKeywords()
+	e.addDefaultKeywords(text, request)
 	e.addEmbeddings(similarity)
 
 	var ranking Ranking
-	for place, skill := range e.best() {
-		candidate := e.explain(skill)
-		if place == 0 {
-			ranking.Confident = candidate.keyword > 0 || e.wordsConvince(skill) || skill == e.standout
-		}
-		ranking.Candidates = append(ranking.Candidates, candidate)
+	best := e.best()
+	ranking.Plausible, ranking.Confident = e.judge(best)
+	for _, skill := range best {
+		ranking.Candidates = append(ranking.Candidates, e.explain(skill))
 	}
 	return ranking
 }
 
 // evidence is what one request says about each skill. The slices of numbers are
-// by skill; keyword and embedding are nil when there is nothing in them.
+// by skill; embedding is nil when there is nothing in it.
 type evidence struct {
 	*index
 	vector                         []component
-	claims                         []keywordClaim
+	claims, defaultClaims          []keywordClaim
 	similarity, keyword, embedding []float32
 	standout                       int // the skill that the embeddings single out, or -1
 }
 
 // addKeywords lets each further keyword add less, so that they stay below 1.
 func (e *evidence) addKeywords() {
-	if len(e.claims) > 0 {
-		e.keyword = make([]float32, len(e.skills))
-	}
+	e.keyword = make([]float32, len(e.skills))
 	for _, claim := range e.claims {
 		e.keyword[claim.skill] += (1 - e.keyword[claim.skill]) * float32(claim.bonus)
 	}
@@ -164,7 +157,7 @@ func (e *evidence) explain(skill int) Candidate {
 		terms:      e.terms(skill),
 	}
 	c.Score, c.priority = e.score(skill)
-	for _, claim := range e.claims {
+	for _, claim := range slices.Concat(e.claims, e.defaultClaims) {
 		if claim.skill == skill {
 			c.keywords = append(c.keywords, claim.keyword)
 		}
@@ -185,16 +178,4 @@ func (e *evidence) terms(skill int) []string {
 	}
 	slices.SortStableFunc(sources, func(a, b string) int { return cmp.Compare(shares[b], shares[a]) })
 	return sources[:min(len(sources), maxTermsShown)]
-}
-
-// wordsConvince wants whole words: fragments and single characters match anything.
-func (e *evidence) wordsConvince(skill int) bool {
-	sources := map[string]bool{}
-	for _, c := range e.vector {
-		if c.isWord() && c.share(skill) > 0 {
-			sources[c.source] = true
-		}
-	}
-	words := len(sources)
-	return words == 1 && e.similarity[skill] >= confidentOnOneWord || words > 1 && e.similarity[skill] >= confidentOnWords
 }

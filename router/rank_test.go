@@ -132,3 +132,14 @@ func TestRankingIgnoresTheOrderOfTheTable(t *testing.T) {
 		}
 	})
 }
+
+func TestConfidenceNeedsALead(t *testing.T) {
+	list := []router.Skill{{Name: "k", Description: "Waters garden plants."}, {Name: "b", Description: "Waters garden plants."}, {Name: "c", Description: "Feeds hungry goldfish."}}
+	r := newRouter(t, router.Table{Skills: list})
+	if tie := r.Rank("water the garden plants"); !tie.Plausible || tie.Confident {
+		t.Errorf("a tie: %+v", tie)
+	}
+	if clear := r.Rank("feed the hungry goldfish some plants"); !clear.Confident {
+		t.Errorf("a lead: %+v", clear)
+	}
+}

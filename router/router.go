@@ -44,6 +44,9 @@ type Skill struct {
 	// Keywords are words or phrases that point at the skill when a request
 	// holds them whole. Examples are requests that the skill answers.
 	Keywords, Examples []string
+	// DefaultKeywords are keywords that nobody chose with this table in view. They count
+	// fully only in a short request about files, code or commands, and yield to a better match.
+	DefaultKeywords []string
 	// Priority decides between skills that match about equally; higher wins.
 	Priority int
 	// Hidden skills can be called by name but are never ranked.

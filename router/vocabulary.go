@@ -26,16 +26,12 @@ var stopWords = sync.OnceValue(func() map[string]bool {
 // fillerStems are words that frame a request of any kind. Descriptions seldom use them, so
 // they would pass for rare and telling words if they were not marked down.
 var fillerStems = sync.OnceValue(func() map[string]bool {
-	stems := map[string]bool{}
-	for word := range setOf(`
+	return stemsOf(`
 		want need like wish hope try let help assist give provide tell show know get make use look see go take
 		able possible way thing good great nice well sure new specific specifically particular certain include
 		information detail now today current currently one
 		想 要 需 帮 忙 给 能 可 以 一 下 有 为 好 看 怎 样 如 何
-		需要 想要 希望 帮忙 帮助 可以 能否 一下 如何 知道 告诉 提供 进行 使用 现在 今天 最近 目前 相关 关于 信息 情况`) {
-		stems[stem(word)] = true
-	}
-	return stems
+		需要 想要 希望 帮忙 帮助 可以 能否 一下 如何 知道 告诉 提供 进行 使用 现在 今天 最近 目前 相关 关于 信息 情况`)
 })
 
 //go:embed synonyms.txt
@@ -62,4 +58,12 @@ func setOf(words string) map[string]bool {
 		set[word] = true
 	}
 	return set
+}
+
+func stemsOf(words string) map[string]bool {
+	stems := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		stems[stem(word)] = true
+	}
+	return stems
 }

@@ -47,7 +47,7 @@ func (c *Inspector) testRoute(input, want string) (bool, string) {
 		return false, fmt.Sprintf("expected %s, but nothing is called %q", want, got)
 	case router.BranchPrompt:
 		ranking := c.index().Rank(decision.RawArgs)
-		if !ranking.Confident {
+		if !ranking.Plausible {
 			return false, fmt.Sprintf("expected %s, but the router is sure of no skill; add keywords or examples to its route", want)
 		}
 		got, isSkill = ranking.Candidates[0].Name, true

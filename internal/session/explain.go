@@ -26,6 +26,8 @@ type Explanation struct {
 	Suggestions []string    `json:"suggestions"`
 	Args        []string    `json:"args"`
 	Via         []string    `json:"via"`
+
+	plausible bool
 }
 
 // Candidate is a skill that may fit a prompt.
@@ -62,7 +64,7 @@ func Explain(ctx context.Context, c *catalog.Catalog, ranker *Ranker, line strin
 		return e, nil
 	}
 	ranking := ranker.rank(ctx, e.Prompt, warn)
-	e.Confident = ranking.Confident
+	e.Confident, e.plausible = ranking.Confident, ranking.Plausible
 	for _, candidate := range ranking.Candidates {
 		e.Candidates = append(e.Candidates, Candidate{candidate.Name, candidate.Score, candidate.Why()})
 	}
@@ -103,6 +105,8 @@ func (e Explanation) String() string {
 	switch {
 	case len(e.Candidates) > 0 && e.Confident:
 		line("  skills that may fit (confident):")
+	case e.plausible:
+		line("  skills that may fit (none is well ahead):")
 	case len(e.Candidates) > 0:
 		line("  skills that may fit (not confident, so the model gets no hint):")
 	case e.Branch == router.BranchPrompt:

@@ -74,7 +74,7 @@ func (in *input) runTurn(ctx context.Context, t turn) error {
 	main.Instructions = paragraphs(main.Instructions, project)
 	main.Tools = set.Tools()
 	main.Data = slices.Concat(t.data, attached)
-	if ranked.Confident {
+	if ranked.Plausible {
 		main.Candidates = ranking.Names(ranked)
 	}
 	reply := &replyWriter{input: in}
@@ -150,7 +150,7 @@ func (in *input) withoutModel(ranked router.Ranking) string {
 	switch {
 	case in.Branch != router.BranchPrompt:
 		return ""
-	case !ranked.Confident:
+	case !ranked.Plausible:
 		return "\nSkills work without one: ~skills lists them."
 	}
 	rows := table{}

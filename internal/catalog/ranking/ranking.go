@@ -32,7 +32,12 @@ func New(c *catalog.Catalog) *Index {
 	for _, name := range slices.Sorted(maps.Keys(c.Config.Routes)) {
 		route := c.Config.Routes[name]
 		if skill := byName[route.Skill]; skill != nil {
-			skill.Keywords, skill.Examples = append(skill.Keywords, route.Keywords...), append(skill.Examples, route.Examples...)
+			if route.DefaultKeywords {
+				skill.DefaultKeywords = append(skill.DefaultKeywords, route.Keywords...)
+			} else {
+				skill.Keywords = append(skill.Keywords, route.Keywords...)
+			}
+			skill.Examples = append(skill.Examples, route.Examples...)
 			if skill.Priority == 0 || route.Priority != 0 && route.Priority > skill.Priority {
 				skill.Priority = route.Priority
 			}

@@ -1,0 +1,82 @@
+package router
+
+import (
+	"math"
+	"slices"
+	"sync"
+)
+
+// What a default keyword adds to a score. docs/routing.md says how these were chosen.
+const (
+	defaultBonus = 0.35
+	// The bonus is multiplied by these: for a verb that fits any job, and for a phrase.
+	generalFactor = 0.5
+	phraseFactor  = 1.4
+	// And by these: if the request says nothing of files, code or commands, and if it holds a keyword that someone chose.
+	elsewhereFactor = 0.2
+	overruledFactor = 0.25
+
+	// In a request of more words than this, one keyword tells less and less.
+	shortRequest = 5
+
+	// The bonus falls at this rate as another skill matches better, and better than by chance.
+	yieldRate        = 3
+	chanceSimilarity = 0.2
+)
+
+var generalStems = sync.OnceValue(func() map[string]bool {
+	return stemsOf(`list display view print find start add set put say file server 显示 查看 列出 内容 文件`)
+})
+
+// addDefaultKeywords counts each for what it tells: "find" is much in "find TODO in
+// main.go", and next to nothing in "find a hotel in Tokyo".
+func (e *evidence) addDefaultKeywords(text string, r request) {
+	claims := e.defaultKeywords.match(text, r.words)
+	if len(claims) == 0 {
+		return
+	}
+	weight := math.Pow(shortRequest/max(r.length(), shortRequest), 2)
+	if !r.aboutWorkspace {
+		weight *= elsewhereFactor
+	}
+	if len(e.keywords.match(text, r.words)) > 0 {
+		weight *= overruledFactor
+	}
+	bonuses := map[int]float64{}
+	for _, claim := range claims {
+		bonuses[claim.skill] += (1 - bonuses[claim.skill]) * defaultBonus * specificity(claim.words)
+	}
+	rival := e.bestWithoutDefaults()
+	for skill, bonus := range bonuses {
+		behind := max(rival-max(float64(e.similarity[skill]), chanceSimilarity), 0)
+		e.keyword[skill] += float32(bonus * weight * max(1-yieldRate*behind, 0))
+	}
+	e.defaultClaims = claims
+}
+
+func specificity(keyword []token) float64 {
+	telling := 0
+	for _, word := range keyword {
+		if slices.ContainsFunc(word.terms(), term.isWord) && !generalStems()[stem(word.spelling())] {
+			telling++
+		}
+	}
+	switch telling {
+	case 0:
+		return generalFactor
+	case 1:
+		return 1
+	}
+	return phraseFactor
+}
+
+// bestWithoutDefaults is the highest similarity among the skills that have no default keywords.
+func (e *evidence) bestWithoutDefaults() float64 {
+	var best float32
+	for skill, similarity := range e.similarity {
+		if similarity > best && len(e.skills[skill].DefaultKeywords) == 0 {
+			best = similarity
+		}
+	}
+	return float64(best)
+}
