@@ -135,7 +135,9 @@ type Skill struct {
 	Remote bool
 	// SourceFile declared Source. The agent.lock beside it pins a remote source.
 	SourceFile string
-	Enabled    bool
+	// Editing marks a local skill whose files may change, so that no pin holds it.
+	Editing bool
+	Enabled bool
 	// Forbidden says why a ceiling has turned the skill off, or is empty.
 	Forbidden string
 	// Packages, such as "pypi:openpyxl", are besides those that its files declare.

@@ -75,6 +75,7 @@ func trustBeforeEdit(store trust.Store, p *Project) (*trust.Record, error) {
 
 // renew trusts the edited file and lock, but no change to a skill that was there before.
 func renew(store trust.Store, p *Project, before *trust.Record) error {
+	p.follow(before.Snapshot)
 	if _, err := p.Preview(); err != nil {
 		return err
 	}

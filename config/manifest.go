@@ -20,13 +20,17 @@ import (
 // Manifest is a skill.hcl: what a skill says of itself.
 type Manifest struct {
 	// Module is a slash-separated path inside the skill's folder.
-	Module, Domain     string
+	Module, Domain string
+	// Command stands in place of Module for a native program: the words that start it.
+	Command            []string
 	Keywords, Examples []string
 	// Params are in the order written.
 	Params []Param
 	// Request and TypedPaths ("", "read" or "write") are wishes, never rights.
 	Request    rights.Grant
 	TypedPaths string
+	// Tests are for `cordon skill test`.
+	Tests []SkillTest
 }
 
 // Param is one argument of a skill.
@@ -58,10 +62,22 @@ func ParseManifest(filename string, src []byte) (*Manifest, error) {
 }
 
 func (m *Manifest) read(b *block) {
-	b.require("module")
+	m.Command = parsedList(b, "command", someText)
+	switch {
+	case !b.has("command"):
+		b.require("module")
+	case b.has("module") || len(m.Command) == 0:
+		b.Fail(b.where("command"), "A skill has either a module or a command", `Keep one of them. A command is a list of words, such as ["python3", "main.py"].`)
+	}
 	m.Module, m.Domain = parsed(b, "module", parseModule), parsed(b, "domain", checkName)
 	m.Keywords, m.Examples = parsedList(b, "keywords", someText), parsedList(b, "examples", someText)
-	b.one("request", func(r *block) { m.Request, m.TypedPaths = r.grant(), r.grantedTypedPaths() })
+	b.one("request", func(r *block) {
+		m.Request, m.TypedPaths = r.grant(), r.grantedTypedPaths()
+		if b.has("command") && len(m.Request.Exec) > 0 {
+			r.Fail(r.at, "A skill with a command has no use for exec", "Remove the exec blocks: what the command starts shares its sandbox and its rights.")
+		}
+	})
+	b.each("test", func(t *block) { m.Tests = append(m.Tests, t.skillTest()) })
 	flag := func(name string) string { return strings.ReplaceAll(name, "_", "-") }
 	b.nested("param", 1, flag, func(p *block) { m.Params = append(m.Params, p.param()) })
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"cordon"
@@ -26,6 +27,9 @@ type Project struct {
 	opts       Options
 	unreadable error
 	previewed  *trust.Snapshot
+	// recorded is what was trusted last, and editing lists the skills that are being edited.
+	recorded trust.Snapshot
+	editing  []string
 }
 
 // Preview returns the configuration that trusting the project would give. It
@@ -79,7 +83,14 @@ func (p *Project) ChangedPaths() []string {
 func (p *Project) loader() *loader { return loadAll(p.opts, filepath.Dir(p.File), p.File, p.text) }
 
 func (p *Project) snapshot(l *loader) (trust.Snapshot, error) {
-	return trust.Take(p.File, []byte(p.text), append(l.local, lockBeside(p.File)))
+	sources := l.cfg.localSources()
+	p.editing = slices.DeleteFunc(p.editing, func(dir string) bool { return !slices.Contains(sources, dir) })
+	fixed := slices.DeleteFunc(l.local, func(path string) bool { return slices.Contains(p.editing, path) })
+	s, err := trust.Take(p.File, []byte(p.text), append(fixed, lockBeside(p.File)))
+	if err != nil {
+		return s, err
+	}
+	return p.withTerms(s)
 }
 
 func lockBeside(file string) string { return filepath.Join(filepath.Dir(file), lockName) }
@@ -129,7 +140,11 @@ func (p *Project) load() (*Config, error) {
 // asRecorded loads the project if all of it is as recorded, and otherwise
 // returns nil. A text that was never recorded is not even parsed.
 func (p *Project) asRecorded(record *trust.Record) *loader {
-	if record == nil || p.unreadable != nil || record.Digest != trust.Digest([]byte(p.text)) {
+	if record == nil {
+		return nil
+	}
+	p.follow(record.Snapshot)
+	if p.unreadable != nil || record.Digest != trust.Digest([]byte(p.text)) {
 		return nil
 	}
 	l := p.loader()
@@ -137,7 +152,7 @@ func (p *Project) asRecorded(record *trust.Record) *loader {
 	if err != nil || len(now.ChangedSince(record.Snapshot)) > 0 {
 		return nil
 	}
-	l.cfg.trusted = now
+	l.cfg.setTrusted(now)
 	return l
 }
 

@@ -95,7 +95,7 @@ func (a *app) runnable(ctx context.Context, optional bool) (*catalog.Catalog, er
 func (a *app) askTrust(ctx context.Context, cfg *config.Config) error {
 	project := cfg.Untrusted
 	if !a.terminal.CanAsk() {
-		return exit.Errorf(exit.Denied, "%s; read it, then run `cordon trust`", distrust(project))
+		return exit.Errorf(exit.Denied, "%s; read it, then run `cordon trust`%s", distrust(project), editingHint(project))
 	}
 	after, err := project.Preview()
 	if err != nil {
@@ -103,7 +103,7 @@ func (a *app) askTrust(ctx context.Context, cfg *config.Config) error {
 	}
 	changes := describe.Changes(cfg, after)
 	if project.Changed {
-		changes = append(changes, "changed since it was trusted: "+strings.Join(project.ChangedPaths(), ", "))
+		changes = append(changes, "changed since it was trusted: "+strings.Join(project.ChangedPaths(), ", ")+editingHint(project))
 	}
 	detail := fmt.Sprintf("%s.\n%s", distrust(project), strings.Join(changes, "\n"))
 	agreed, err := a.terminal.Confirm(ctx, "Trust this project?", detail)

@@ -14,13 +14,14 @@ func (a *app) runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "run SKILL [ARG…]", Short: "Run one skill, with no model",
 		Long: "Run one skill, with no model. All that follows SKILL is the skill's, so Cordon's own flags come first.\n" +
-			"Into a pipe or a file, the skill's output goes byte for byte.",
+			"Into a pipe or a file, the skill's output goes byte for byte. SKILL may be a folder, such as ./greet: unless\n" +
+			"agent.hcl names it, it then has no rights.",
 		Example: "  cordon run file.search TODO src --glob '*.go'\n  cordon --yes run file.write notes.txt hello",
 		Args:    argCount(1, -1), ValidArgsFunction: a.completeSkill,
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			return a.inSession(ctx, f, func(s *opened) error {
-				return a.report(s.Run(ctx, args[0], args[1:], a.stdin(ctx)))
+				return a.runSkill(ctx, s, args[0], args[1:])
 			})
 		},
 	}

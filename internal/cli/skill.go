@@ -8,6 +8,7 @@ func (a *app) skillCommand() *cobra.Command {
 		a.skillShowCommand(),
 		a.skillNewCommand(),
 		a.skillBuildCommand(),
+		a.skillTestCommand(),
 		a.skillAddCommand(),
 		a.skillUpdateCommand(),
 		a.skillRemoveCommand(),

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/catalog/hcledit"
 	"cordon/internal/cli/exit"
 	"cordon/internal/skill/builtin"
 	"cordon/internal/skill/scaffold"
@@ -34,10 +33,13 @@ func (a *app) skillNewCommand() *cobra.Command {
 			}
 			return a.printf(`Wrote ./%[1]s. Next:
   1. cordon skill build %[1]s
-  2. Put this in agent.hcl:  skill %[2]s { source = %[3]s }
-  3. cordon trust
-  4. cordon run %[1]s
-`, name, hcledit.Quote(name), hcledit.Quote("./"+name))
+  cordon skill build %[1]s
+  cordon run ./%[1]s Ada
+  cordon skill test %[1]s
+To grant what it requests, and go on editing it:
+  cordon skill add --project ./%[1]s
+  cordon trust --editing %[1]s
+`, name)
 		},
 	}
 	command.Flags().StringVar(&language, "lang", "go", "the skill's language: "+strings.Join(scaffold.Languages(), ", "))

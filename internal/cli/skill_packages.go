@@ -33,11 +33,11 @@ func (a *app) syncPackages(ctx context.Context, names []string, refresh bool) er
 		if skill == nil || skill.Dir == "" {
 			continue
 		}
-		if len(settings.Packages) > 0 && settings.Grant.Origin == "" {
+		if len(settings.Packages) > 0 && settings.Grant.Origin == "" && skill.Command() == nil {
 			a.terminal.Warn(name + " has packages and no grant, so they are not installed; give it a grant")
 		}
 		stop := a.terminal.Spinner("installing the packages of " + name)
-		status, failure := install.Open(a.dirs.Cache).SyncPackages(ctx, cfg, settings, skill.Doc, refresh)
+		status, failure := install.Open(a.dirs.Cache).SyncPackages(ctx, cfg, settings, skill.Doc, skill.Command() != nil, refresh)
 		stop()
 		switch {
 		case ctx.Err() != nil:

@@ -59,12 +59,12 @@ func showSkill(c *catalog.Catalog, skill *registry.Skill) (shownSkill, error) {
 	} else if skill.IsInstructions() {
 		return shown, nil
 	}
-	module, err := skill.Module()
+	digest, err := skill.Digest()
 	if err != nil {
 		return shown, err
 	}
 	settings := c.Config.Skill(skill.Name)
-	shown.Digest, shown.Schema, shown.Asks = module.Digest, skill.Schema(), append(shown.Asks, settings.Ask...)
+	shown.Digest, shown.Schema, shown.Asks = digest, skill.Schema(), append(shown.Asks, settings.Ask...)
 	if manifest, _ := skill.Manifest(); manifest != nil {
 		shown.Requested = append(shown.Requested, describe.Grant(manifest.Request, manifest.TypedPaths)...)
 	}
@@ -95,6 +95,10 @@ func (s shownSkill) facts(c *catalog.Catalog) string {
 		return out.String()
 	}
 	section("Digest", s.Digest)
+	command := c.Skills.Get(s.Name).Command()
+	if command != nil {
+		section("Runs", rights.CommandLine(command), "as a confined program, which needs Linux")
+	}
 	if manifest, _ := c.Skills.Get(s.Name).Manifest(); manifest == nil {
 		section("Requested", "it has no skill.hcl, so the grant alone decides")
 	} else {
@@ -106,7 +110,7 @@ func (s shownSkill) facts(c *catalog.Catalog) string {
 	l := c.Config.Limits(s.Name)
 	size := func(n int64) string { return humanize.IBytes(uint64(n)) }
 	section("Limits", fmt.Sprintf("memory %s, time %s, output %s, disk %s", size(l.Memory), l.Time, size(l.Output), size(l.Disk)))
-	if len(c.Config.Skill(s.Name).Grant.Exec) > 0 {
+	if len(c.Config.Skill(s.Name).Grant.Exec) > 0 || command != nil {
 		section("", fmt.Sprintf("command_memory %s, command_disk %s, processes %d", size(l.CommandMemory), size(l.CommandDisk), l.Processes))
 	}
 	out.WriteString("Denies hold besides. `cordon why` decides any one thing exactly.\n")

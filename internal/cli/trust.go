@@ -23,6 +23,8 @@ type trustReport struct {
 	// differs from the content that was trusted before.
 	Changes      []string `json:"changes"`
 	ChangedPaths []string `json:"changed_paths"`
+	// Editing lists the skills whose code may change without a new trust.
+	Editing []string `json:"editing,omitempty"`
 }
 
 // trustEntry is the JSON of `cordon trust list`, for one project.
@@ -34,15 +36,17 @@ type trustEntry struct {
 }
 
 func (a *app) trustCommand() *cobra.Command {
-	var dryRun bool
+	var flags trustFlags
 	command := &cobra.Command{
 		Use: "trust [FOLDER]", Short: "Put a project's agent.hcl in effect",
 		Long: "Print what the project's agent.hcl adds, changes and removes, and put it in effect. Trust covers the file,\n" +
 			"its agent.lock and its local skills as they are now; a change to any of them ends it.",
 		Args: argCount(0, 1),
-		RunE: func(_ *cobra.Command, args []string) error { return a.trustProject(folderArgument(args), dryRun) },
+		RunE: func(_ *cobra.Command, args []string) error { return a.trustProject(folderArgument(args), flags) },
 	}
-	command.Flags().BoolVar(&dryRun, "dry-run", false, "print what would be trusted, and record nothing")
+	command.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print what would be trusted, and record nothing")
+	command.Flags().StringArrayVar(&flags.editing, "editing", nil, "let the code of the skill in `DIR` change without a new trust, but not what it requests")
+	command.Flags().BoolVar(&flags.doneEditing, "done-editing", false, "trust every skill's files as they are now, and end --editing")
 	command.AddCommand(
 		&cobra.Command{
 			Use: "list", Short: "List the projects that you have trusted", Args: argCount(0, 0),
@@ -66,7 +70,7 @@ func folderArgument(args []string) string {
 	return args[0]
 }
 
-func (a *app) trustProject(dir string, dryRun bool) error {
+func (a *app) trustProject(dir string, flags trustFlags) error {
 	if a.configFile != "" {
 		return exit.Errorf(exit.Usage, "a file named with --config needs no trust; to trust a project, run `cordon trust FOLDER` without it")
 	}
@@ -77,10 +81,13 @@ func (a *app) trustProject(dir string, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	project := cfg.Untrusted
+	project, err := flags.markEditing(cfg)
+	if err != nil {
+		return err
+	}
 	if project == nil {
 		if cfg.ProjectFile != "" {
-			return a.printTrust(trustReport{File: cfg.ProjectFile, Trusted: true}, "Already trusted:")
+			return a.printTrust(trustReport{File: cfg.ProjectFile, Trusted: true, Editing: cfg.Editing()}, "Already trusted:")
 		} else if file := nearestAgentFile(dir); file != "" { // the user's own file, or a copy of the default
 			return a.printTrust(trustReport{File: file, Trusted: true}, "No trust is needed for")
 		}
@@ -90,8 +97,11 @@ func (a *app) trustProject(dir string, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	report := trustReport{File: project.File, Changes: describe.Changes(cfg, after), ChangedPaths: project.ChangedPaths()}
-	if dryRun {
+	report := trustReport{File: project.File, Changes: describe.Changes(cfg, after), ChangedPaths: project.ChangedPaths(), Editing: project.Editing()}
+	if cfg.Untrusted == nil { // only the way of trusting changes
+		report.ChangedPaths = nil
+	}
+	if flags.dryRun {
 		return a.printTrust(report, "Not trusted yet:")
 	}
 	if err := project.Trust(); err != nil {
@@ -109,6 +119,10 @@ func (a *app) printTrust(r trustReport, heading string) error {
 	lines := append([]string{heading + " " + printable.Line(r.File)}, r.Changes...)
 	for _, path := range r.ChangedPaths {
 		lines = append(lines, "differs from what was trusted before: "+printable.Line(path))
+	}
+	for _, dir := range r.Editing {
+		lines = append(lines, "being edited, so its code may change but not its request: "+printable.Line(dir))
+		lines = append(lines, requestOf(dir)...)
 	}
 	return a.printf("%s\n", strings.Join(lines, "\n  "))
 }

@@ -18,4 +18,9 @@ type executor interface {
 }
 
 // executorFor is the one place that tells the kinds of code apart.
-func (g *Gate) executorFor(*registry.Skill) executor { return g.modules }
+func (g *Gate) executorFor(skill *registry.Skill) executor {
+	if skill.Command() != nil {
+		return programs{g.runtime, g.catalog}
+	}
+	return g.modules
+}

@@ -15,16 +15,17 @@ import (
 	"cordon/runtime"
 )
 
-// lendPackages gives a bounded skill's commands the packages that were installed
-// for it. A call never installs one: missing tells afterwards which to add.
+// lendPackages gives a bounded skill's commands, or a skill's own program, the packages
+// that were installed for it. A call never installs one: missing tells afterwards which to add.
 func (g *Gate) lendPackages(call *runtime.Call, request Request) (missing func() string, err error) {
-	if request.Bounded == nil || len(call.Rights.Grant.Exec) == 0 || !runsCommands(request) {
+	owner := cmp.Or(request.Bounded, request.Skill)
+	if owner.Command() == nil && (request.Bounded == nil || len(call.Rights.Grant.Exec) == 0 || !runsCommands(request)) {
 		return func() string { return "" }, nil
 	}
-	if err := request.Bounded.Verify(); err != nil {
+	if err := owner.Verify(); err != nil {
 		return nil, err
 	}
-	settings := g.catalog.Config.Skill(request.Bounded.Name)
+	settings := g.catalog.Config.Skill(owner.Name)
 	environment, err := g.catalog.Skills.Environment(settings)
 	if err != nil {
 		return nil, err
@@ -32,7 +33,7 @@ func (g *Gate) lendPackages(call *runtime.Call, request Request) (missing func()
 	if environment.Dir != "" {
 		call.CommandTools = append(call.CommandTools, environment.Dir)
 	}
-	call.CommandEnv = append(call.CommandEnv, environment.With(request.Bounded.Dir)...)
+	call.CommandEnv = append(call.CommandEnv, environment.With(owner.Dir)...)
 	var printed tail
 	call.Stdout, call.Stderr = printed.copyOf(call.Stdout), printed.copyOf(call.Stderr)
 	return func() string { return lineToAdd(settings, missingPackage(string(printed.text))) }, nil

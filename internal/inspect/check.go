@@ -123,7 +123,7 @@ func (k *checker) checkSkill(skill *registry.Skill) {
 		err = skill.Verify()
 	}
 	if err == nil && skill.IsCode {
-		_, err = skill.Module()
+		_, err = skill.Digest()
 	}
 	if diagnostics, ok := err.(*hclfile.Diagnostics); ok { //nolint:errorlint // a wrapped one has more to say
 		k.found = append(k.found, diagnostics.List...)

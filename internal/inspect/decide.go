@@ -54,6 +54,10 @@ func (c *Inspector) Decide(name string, kind rights.Kind, target ...string) (rig
 		if port, err := strconv.ParseUint(target[0], 10, 16); err != nil || port == 0 {
 			return rights.Decision{}, fault.Errorf(fault.Invalid, "a port is a number from 1 to 65535")
 		}
+	case kind == rights.Exec && n > 0 && skill.Command() != nil: // it can start anything, if it can run itself
+		decision, _ := r.AsProgram(skill.Command()).Exec(skill.Command())
+		decision.Target = rights.CommandLine(target)
+		return decision, nil
 	case kind == rights.Exec && n > 0:
 		decision, _ := r.Exec(target)
 		return decision, nil
@@ -62,7 +66,19 @@ func (c *Inspector) Decide(name string, kind rights.Kind, target ...string) (rig
 	default:
 		return rights.Decision{}, fault.Errorf(fault.Invalid, "ask about read PATH, write PATH, http [METHOD] URL, exec COMMAND…, env NAME, listen PORT or git")
 	}
+	if program := skill.Command(); program != nil {
+		return decideForProgram(r.AsProgram(program), program, kind, strings.Join(target, " ")), nil
+	}
 	return decide(r, kind, strings.Join(target, " ")), nil
+}
+
+// decideForProgram answers for a skill that is a command, and has no module.
+func decideForProgram(r *rights.Rights, program []string, kind rights.Kind, target string) rights.Decision {
+	decision, command := r.Exec(program)
+	if command == nil {
+		return decision
+	}
+	return decideForCommand(command, kind, target)
 }
 
 // decide allows what the module or any command may do. Of several denials it

@@ -31,7 +31,8 @@ func (p *Plan) compare(cfg *config.Config, skill config.Skill, old version) {
 	for _, rule := range (rights.Grant{Deny: before.Deny}).Beyond(rights.Grant{Deny: after.Deny}).Deny {
 		p.More = append(p.More, printable.Line(fmt.Sprintf("reach %q, which it denied itself", rule.Pattern)))
 	}
-	switch {
+	switch noted := p.noteProgram(old); {
+	case noted:
 	case !p.compared || p.version.runsCode() == old.runsCode():
 	case p.version.runsCode():
 		p.More = append(p.More, "run a module, where it had only instructions")
@@ -47,6 +48,16 @@ func (p *Plan) compare(cfg *config.Config, skill config.Skill, old version) {
 		p.grant = new(granted.with(more))
 	}
 	p.addNotes(cfg, more)
+}
+
+// noteProgram counts a command that old did not have among the new rights, and reports whether there is one.
+func (p *Plan) noteProgram(old version) bool {
+	command := p.version.manifest.Command
+	if command == nil || slices.Equal(command, old.manifest.Command) {
+		return false
+	}
+	p.More = append(p.More, printable.Line("run "+rights.CommandLine(command)+" as a confined native program, which needs Linux"))
+	return true
 }
 
 // addNotes tells what the list of the rights in more does not.

@@ -98,6 +98,7 @@ func (s *Store) PlanAdd(ctx context.Context, cfg *config.Config, a Addition) (*P
 	}
 	asked := p.version.request()
 	p.More, p.Changes = asked.beyond(request{}).words(), changes(version{}, p.version)
+	p.noteProgram(version{})
 	p.grant, p.rewrite = new(request{}.with(asked)), true
 	p.addNotes(cfg, asked)
 	p.noteBound(cfg, config.Skill{})

@@ -23,7 +23,7 @@ type version struct {
 	bare     bool
 }
 
-func (v version) runsCode() bool { return v.bare || v.manifest.Module != "" }
+func (v version) runsCode() bool { return v.bare || v.manifest.Module != "" || v.manifest.Command != nil }
 
 // readVersion checks that files are a skill. One that does not name itself is called name.
 func readVersion(name string, files bundle.Files) (version, error) {
@@ -63,6 +63,9 @@ func readVersion(name string, files bundle.Files) (version, error) {
 	v.manifest = *manifest
 	if v.request().size() > maxRules {
 		return version{}, fmt.Errorf("its request has more than %d rules, which is too many to review", maxRules)
+	}
+	if manifest.Command != nil {
+		return v, nil
 	}
 	return v, checkModule(manifest.Module, files)
 }

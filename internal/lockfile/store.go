@@ -134,6 +134,9 @@ func (s *Store) Unpinned(skill config.Skill) bool {
 
 // PinOf returns a skill's pin. Only a local skill may have none.
 func (s *Store) PinOf(skill config.Skill) (p Pin, pinned bool, err error) {
+	if skill.Editing {
+		return Pin{}, false, nil
+	}
 	file := Beside(skill.SourceFile)
 	l, err := s.readLock(file)
 	if err != nil {

@@ -43,6 +43,9 @@ func (r *Rights) command(line string, rules execRules) *Command {
 		c.Web = web
 	}
 	c.Unconfined = Decision{Allowed: true, Skill: r.Skill, Kind: Exec, Target: line}
+	if r.program != nil {
+		c.Unconfined = c.Unconfined.refuse(NeedsSandbox, "", "")
+	}
 	for _, ceiling := range r.Ceilings {
 		if ceiling.ConfinedOnly {
 			c.Unconfined = c.Unconfined.refuse(AboveCeiling, "", ceiling.Origin)
@@ -76,8 +79,11 @@ func (c *Command) files() *Rights {
 	r := c.skill
 	files := &Rights{
 		Skill: r.Skill, Workspace: r.Workspace, Deny: r.Deny, Ceilings: slices.Clone(r.Ceilings),
-		Grant: c.rules.granted.files(r.Grant), exec: c.rules.granted.Pattern,
+		Grant: c.rules.granted.files(r.Grant), exec: c.execBlock(),
 		Protected: slices.Concat(r.Protected, commandProtected),
+	}
+	if r.program != nil {
+		files.TypedRead, files.TypedWrite = r.TypedRead, r.TypedWrite
 	}
 	if c.rules.requested != nil {
 		files.Request = new(c.rules.requested.files(*r.Request))
@@ -115,7 +121,7 @@ func (c Ceiling) leavesNetwork(rule *ExecRule) bool {
 
 // decide allows what each ceiling leaves, the grant gives and the request asks for.
 func (c *Command) decide(d Decision, leaves func(Ceiling, *ExecRule) bool, granted bool, requests func(*ExecRule) bool) Decision {
-	d.Skill, d.Exec = c.skill.Skill, c.rules.granted.Pattern
+	d.Skill, d.Exec = c.skill.Skill, c.execBlock()
 	for i, ceiling := range c.skill.Ceilings {
 		if !leaves(ceiling, c.rules.ceilings[i]) {
 			return d.refuse(AboveCeiling, "", ceiling.Origin)
@@ -171,7 +177,7 @@ func (r *Rights) ceilingsCover(kind Kind, name string) bool {
 func (c *Command) web() *Rights {
 	r := c.skill
 	web := &Rights{Skill: r.Skill, Workspace: r.Workspace, Grant: Grant{HTTP: c.rules.granted.HTTP, Origin: c.rules.granted.Origin}}
-	web.exec = c.rules.granted.Pattern
+	web.exec = c.execBlock()
 	if rule := c.rules.requested; rule != nil && !rule.Network {
 		web.Request = &Grant{HTTP: rule.HTTP, Origin: rule.Origin}
 	}

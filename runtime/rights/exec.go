@@ -3,6 +3,7 @@ package rights
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -11,6 +12,9 @@ func (r *Rights) Exec(argv []string) (Decision, *Command) {
 	d := Decision{Skill: r.Skill, Kind: Exec, Target: CommandLine(argv)}
 	if len(argv) == 0 || argv[0] == "" || strings.ContainsRune(d.Target, 0) {
 		return d.refuse(Malformed, "", ""), nil
+	}
+	if n := len(r.program); n > 0 && len(argv) > n && slices.Equal(argv[:n], r.program) {
+		d.Target = CommandLine(r.program) // as with a module, the arguments are no part of the record
 	}
 	var rules execRules
 	for _, c := range r.Ceilings {

@@ -138,6 +138,8 @@ type Rights struct {
 	git *gitRights
 	// exec is the pattern of the exec rule that these rights come from, if any.
 	exec string
+	// program is the command of [Rights.AsProgram], if any.
+	program []string
 
 	compileOnce sync.Once
 	compiled    *pathRules
@@ -159,6 +161,6 @@ func (r *Rights) clone() *Rights {
 	return &Rights{
 		Skill: r.Skill, Workspace: r.Workspace, Grant: r.Grant, Request: r.Request, Ceilings: r.Ceilings, installs: r.installs,
 		Deny: r.Deny, Protected: r.Protected,
-		TypedRead: r.TypedRead, TypedWrite: r.TypedWrite, HiddenEnv: r.HiddenEnv, exec: r.exec, git: r.git,
+		TypedRead: r.TypedRead, TypedWrite: r.TypedWrite, HiddenEnv: r.HiddenEnv, exec: r.exec, git: r.git, program: r.program,
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -66,6 +67,9 @@ func (b *binder) setText(p config.Param, text string, typed bool) error {
 	case p.Type == "path" && text != "" && text != "-":
 		name := b.place.Name(text)
 		text = guestPath(name)
+		if filepath.IsAbs(name) && b.skill.Command() != nil { // a program sees the host's own paths
+			text = name
+		}
 		if typed {
 			b.typed = append(b.typed, name)
 		}

@@ -57,7 +57,7 @@ func (f folder) read(name string, limit int64) ([]byte, error) {
 		return nil, fault.Errorf(fault.Invalid, "cannot read %s: %w", path, err)
 	case f.pinned != nil && f.pinned[name] != digest(content):
 		return nil, fault.Errorf(fault.Denied, "%s is not what agent.lock pins; run `cordon skill sync`", path)
-	case f.changedSinceTrust(name, content):
+	case f.changedSinceTrust(name, content), name == manifestFile && f.cfg.ChangedTerms(f.dir, content):
 		return nil, fault.Errorf(fault.Denied, "%s has changed since the project was trusted; review it, then run `cordon trust` and ~reload", path)
 	}
 	return content, nil

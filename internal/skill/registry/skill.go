@@ -40,6 +40,8 @@ type Skill struct {
 	broken   error
 	manifest func() (*config.Manifest, error)
 	module   func() (runtime.Module, error)
+	// programDigest serves a skill with a command.
+	programDigest func() (string, error)
 }
 
 // Manifest returns the skill.hcl, which is nil for a bare module and for
@@ -51,7 +53,7 @@ func (s *Skill) Manifest() (*config.Manifest, error) {
 	return s.manifest()
 }
 
-// Module returns the code of a skill that has some.
+// Module returns the code of a skill that has some, and no Command.
 func (s *Skill) Module() (runtime.Module, error) {
 	if _, err := s.Manifest(); err != nil {
 		return runtime.Module{}, err
@@ -112,6 +114,7 @@ func newInFolder(cfg *config.Config, doc skilldoc.Doc, source Source, pinned map
 		return s
 	}
 	f := newFolder(cfg, doc.Dir, pinned)
+	s.programDigest = f.programDigest
 	s.manifest = sync.OnceValues(func() (*config.Manifest, error) {
 		text, err := f.read(manifestFile, hclfile.MaxSize)
 		if err != nil {

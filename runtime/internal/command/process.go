@@ -57,6 +57,8 @@ type process struct {
 
 	settling sync.Mutex
 	settled  atomic.Bool
+	// dropsChanges marks one whose staged writes are not to be offered.
+	dropsChanges bool
 }
 
 // stop kills the process and waits until it is gone.

@@ -30,9 +30,11 @@ func (p Program) Offer(ctx context.Context, to Options) error {
 }
 
 // Finish waits for the program, or kills it when ctx ends, and offers its changes.
+// Those of one that fails are dropped, as a module's are.
 func (p Program) Finish(ctx context.Context, to Options) (exit int, err error) {
 	if err := p.process.await(ctx, to); err != nil {
 		return 0, err
 	}
+	p.process.dropsChanges = p.process.exit != 0
 	return p.process.exit, p.process.settle(ctx, to)
 }

@@ -29,7 +29,7 @@ func (p *process) settle(ctx context.Context, to Options) (err error) {
 		return err
 	}
 	defer p.staged.discard()
-	if p.wasKilled() || p.neverRan {
+	if p.wasKilled() || p.neverRan || p.dropsChanges {
 		return nil
 	}
 	return p.staged.offer(ctx, to)
