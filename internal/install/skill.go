@@ -23,7 +23,9 @@ type version struct {
 	bare     bool
 }
 
-func (v version) runsCode() bool { return v.bare || v.manifest.Module != "" || v.manifest.Command != nil }
+func (v version) runsCode() bool {
+	return v.bare || v.manifest.Module != "" || v.manifest.Command != nil
+}
 
 // readVersion checks that files are a skill. One that does not name itself is called name.
 func readVersion(name string, files bundle.Files) (version, error) {

@@ -31,9 +31,12 @@ func Build(ctx context.Context, dir string, progress io.Writer) (module string, 
 		return "", err
 	}
 	for _, l := range languages {
-		if l.wrote(dir, manifest) {
+		if l.isCommand() == (manifest.Command != nil) && l.wrote(dir, manifest) {
 			return l.build(ctx, dir, manifest, progress)
 		}
+	}
+	if manifest.Command != nil {
+		return "", fmt.Errorf("%s is a command, and there is nothing to build; try it with `cordon skill test %[1]s`", dir)
 	}
 	return "", fmt.Errorf("%s has no source in %s; compile another language to %s with its own WASI compiler", dir, strings.Join(Languages(), ", "), manifest.Module)
 }

@@ -24,8 +24,12 @@ type language struct {
 	build func(ctx context.Context, dir string, manifest *config.Manifest, progress io.Writer) (string, error)
 }
 
+func (l language) isCommand() bool { return strings.HasPrefix(l.entry, "command") }
+
 // languages are asked in this order whether they wrote a skill.
 var languages = []language{
+	python,
+	rust,
 	golang,
 }
 
