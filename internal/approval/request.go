@@ -56,7 +56,7 @@ func (r *Request) describeChanges(cfg *config.Config) {
 	var diff strings.Builder
 	r.saved = true
 	for _, change := range r.Changes {
-		r.addKey(change.Path)
+		r.addKey(gitFolderOr(change.Path))
 		r.rule.Write = append(r.rule.Write, change.Path)
 		r.saved = r.saved && cfg.ApprovedWrite(r.skill, change.Path)
 	}
@@ -72,9 +72,12 @@ func (r *Request) describeChanges(cfg *config.Config) {
 	if r.Warning != "" {
 		r.notes = append(r.notes, r.Warning)
 	}
-	r.Target = Summary(r.rule.Write, 0)
+	r.Target = Summary(FoldGit(r.rule.Write), 0)
 	r.action, r.diff = "change "+r.Target, diff.String()
-	r.ruleText = "any change by " + r.skill + " to " + r.Target
+	// A saved answer names each path, and those of a commit or an install do not come again.
+	if len(r.Summary) == 0 || len(r.Summary) >= len(r.Changes) {
+		r.ruleText = "any change by " + r.skill + " to " + r.Target
+	}
 }
 
 func (r *Request) describeCommand(cfg *config.Config) {

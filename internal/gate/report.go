@@ -56,7 +56,7 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 	} else if refusal, ok := errors.AsType[*runtime.DeniedError](err); ok && !s.wasDenied(s.actor.naming(refusal.Decision)) {
 		s.noteDenial(denial{Decision: refusal.Decision})
 	}
-	r := Report{Touched: s.touched(), Changed: approval.Summary(s.record.Written, s.record.More.Written), Drafted: s.record.Drafted}
+	r := Report{Touched: s.touched(), Changed: approval.Summary(approval.FoldGit(s.record.Written), s.record.More.Written), Drafted: s.record.Drafted}
 	switch {
 	case err == nil && status == 0:
 		if len(s.denials) > 0 {
@@ -108,7 +108,7 @@ func (s *supervisor) touched() string {
 			parts = append(parts, verb+" "+approval.Summary(things, more))
 		}
 	}
-	add("changed", s.record.Written, s.record.More.Written)
+	add("changed", approval.FoldGit(s.record.Written), s.record.More.Written)
 	add("ran", s.record.Commands, s.record.More.Commands)
 	add("contacted", s.record.Hosts, s.record.More.Hosts)
 	if len(s.record.Written) == 0 {

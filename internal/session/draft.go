@@ -141,13 +141,13 @@ func keptText(prompting bool) string {
 func OutcomeText(outcome gate.Outcome) string {
 	var lines []string
 	if len(outcome.Applied) > 0 {
-		lines = append(lines, "Applied "+printable.Line(approval.Summary(foldGit(outcome.Applied), 0))+".")
+		lines = append(lines, "Applied "+printable.Line(approval.Summary(approval.FoldGit(outcome.Applied), 0))+".")
 	}
 	for _, conflict := range outcome.Conflicts {
 		lines = append(lines, "Conflict: "+printable.Line(conflict)+".")
 	}
 	if len(outcome.Discarded) > 0 {
-		lines = append(lines, "Discarded "+printable.Line(approval.Summary(foldGit(outcome.Discarded), 0))+".")
+		lines = append(lines, "Discarded "+printable.Line(approval.Summary(approval.FoldGit(outcome.Discarded), 0))+".")
 	}
 	return strings.Join(lines, "\n")
 }
@@ -163,7 +163,7 @@ func TellModel(c *conversation.Conversation, outcome gate.Outcome) error {
 		if outcome.Kept {
 			rest = kept
 		}
-		detail += fmt.Sprintf("\napplied: %q", foldGit(outcome.Applied))
+		detail += fmt.Sprintf("\napplied: %q", approval.FoldGit(outcome.Applied))
 		return agent.Notify(c, "Only some of your changes were applied. The others were "+rest+".", strings.TrimSpace(detail))
 	case applied:
 		return agent.Notify(c, "Your changes were applied.", detail)

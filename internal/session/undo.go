@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"cordon/internal/agent"
+	"cordon/internal/approval"
 	"cordon/internal/base/fault"
 	"cordon/internal/base/printable"
 	"cordon/runtime"
@@ -48,17 +48,6 @@ func (in *input) revert() error {
 	return errors.Join(in.print(text), agent.Notify(in.scope.Conversation, "The user undid the last change that was applied.", text))
 }
 
-// foldGit lets a git folder stand for all the paths in it.
-func foldGit(paths []string) (folded []string) {
-	for _, path := range paths {
-		if i := strings.Index("/"+path+"/", "/.git/"); i >= 0 {
-			path = path[:i] + ".git"
-		}
-		folded = append(folded, path)
-	}
-	return slices.Compact(folded)
-}
-
 // RevertedText tells what an undo did, in escaped lines.
 func RevertedText(changes []runtime.Change) string {
 	const most = 20
@@ -66,7 +55,7 @@ func RevertedText(changes []runtime.Change) string {
 	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
-	paths = foldGit(paths)
+	paths = approval.FoldGit(paths)
 	var text strings.Builder
 	for _, path := range paths[:min(most, len(paths))] {
 		text.WriteString("Reverted " + printable.Line(path) + "\n")

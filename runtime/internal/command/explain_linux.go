@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -19,7 +20,7 @@ const (
 // The notes rest on the command's own output and on the sandbox's layout. None
 // looks at the host, so none tells what exists outside the sandbox.
 var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, filtered, foreign *regexp.Regexp }) {
-	s.missing = regexp.MustCompile(`(?i)no such file|not found|ENOENT|cannot (open|find|access|stat)|could not (open|find|read|load)|does not exist|permission denied|bad interpreter`)
+	s.missing = regexp.MustCompile(`(?i)no such file|not found|ENOENT|cannot (open|find|access|stat)|could not (open|find|read|load)|does not exist|permission denied|bad interpreter|does not appear to be a git repository`)
 	s.path = regexp.MustCompile(`(?:^|[\s'"=:(\x60])(/[^\s'":,;()\x60]+)`)
 	s.readOnly = regexp.MustCompile(`(?i)read-only file system|EROFS`)
 	s.filtered = regexp.MustCompile(`(?i)(ptrace|unshare|namespace|keyctl|io_uring|perf_event|bpf).*(not permitted|not implemented|EPERM|ENOSYS)|LeakSanitizer has encountered a fatal error|No usable sandbox`)
@@ -36,7 +37,7 @@ func (p *process) explain(box confined) {
 		if d, found := p.withheldIn(line, box); found && !slices.Contains(p.withheld, d) && len(p.withheld) < maxCauses {
 			p.withheld = append(p.withheld, d)
 		}
-		if note := p.wallIn(line); note != "" && !slices.Contains(notes, note) {
+		if note := cmp.Or(p.wallIn(line), p.temporaryIn(line, box), gitLacks(line)); note != "" && !slices.Contains(notes, note) {
 			notes = append(notes, note)
 			p.note(note)
 		}
@@ -54,6 +55,38 @@ func (p *process) wallIn(line string) string {
 	case s.foreign.MatchString(line) && p.question.Staged:
 		return "a staged command cannot change a file that belongs to another user or group. " +
 			"Make it yours with chown, or start Cordon with " + stagingVariable + "=off, which asks first and writes at once."
+	}
+	return ""
+}
+
+// gitLacks tells what git has of the person only outside the sandbox.
+func gitLacks(line string) string {
+	has := func(text string) bool { return strings.Contains(line, text) }
+	switch {
+	case has("failed to sign the data"), has("Couldn't load public key"):
+		return "a command has none of your keys, so git cannot sign. Pass --no-gpg-sign, or commit yourself."
+	case has("Host key verification failed"), has("Permission denied (publickey"), has("ssh: Could not resolve"), has("ssh: connect to host"), has("could not read Username"):
+		return "a command has none of your keys or passwords. Use an https address, with an http block whose headers supply the credential, or run this yourself."
+	case has("Please tell me who you are"):
+		return "a command's home is discarded, so `git config --global` is lost. Leave out --global, or run that yourself."
+	case has("Aborting commit due to empty commit message"):
+		return "a command has no editor; give the message with -m."
+	}
+	return ""
+}
+
+// temporaryIn tells of a file that line misses in /tmp, and that the command's own words name.
+func (p *process) temporaryIn(line string, box confined) string {
+	if !signs().missing.MatchString(line) {
+		return ""
+	}
+	for _, match := range signs().path.FindAllStringSubmatch(line, 8) {
+		path := match[1]
+		isNamed := slices.ContainsFunc(p.argv, func(word string) bool { return strings.Contains(word, path) })
+		if isNamed && topFolder(path) == "/tmp" && box.IsTemporary(path) && !box.Shows(path) {
+			return "each command has a /tmp of its own, which starts empty. Keep in the workspace what a later command needs; to show the host's " +
+				path + ", add it to the rule's read list."
+		}
 	}
 	return ""
 }

@@ -81,6 +81,9 @@ func TestAFailureNamesWhatWasWithheld(t *testing.T) {
 		if got := f.run(shell("touch /usr/x")); !strings.Contains(got.output, "cordon: all but the granted folders") {
 			t.Errorf("got %q", got.output)
 		}
+		if got := f.run(shell("cat /tmp/earlier")); !strings.Contains(got.output, "cordon: each command has a /tmp of its own") {
+			t.Errorf("got %q", got.output)
+		}
 	})
 }
 
