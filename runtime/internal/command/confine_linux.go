@@ -147,6 +147,7 @@ func (p *process) conclude(box confined, wire *sandbox.Wire) {
 	p.neverRan = !box.Ran() && !p.wasKilled()
 	p.noteUnseen()
 	if p.exit != 0 && !p.wasKilled() {
+		p.git.NoteFailure()
 		p.explain(box)
 		p.noteOffline()
 	}

@@ -45,6 +45,9 @@ func (j *judgement) dropHousekeeping(gitDir string, changed []string) []string {
 		if rest == "logs/HEAD" {
 			return !j.onlyGrew(name)
 		}
+		if j.failed && strings.HasPrefix(rest, "objects/") && j.before.kind(name) == absent { // as after a commit that a hook refused
+			return false
+		}
 		return j.after.kind(name) != folder && !slices.Contains([]string{"ORIG_HEAD", "COMMIT_EDITMSG", "AUTO_MERGE"}, rest)
 	}
 	if !slices.ContainsFunc(changed, matters) && j.before.kind(gitDir) == folder && j.after.kind(gitDir) == folder && !j.changesInner(gitDir) {

@@ -48,6 +48,14 @@ type View struct {
 	repositories []repository
 	standIns     map[string][]byte
 	unseen       []string
+	failed       bool
+}
+
+// NoteFailure tells Judge that the command failed, so that objects which it left with nothing else are of no use.
+func (v *View) NoteFailure() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.failed = true
 }
 
 // Open finds the workspace's repository.
