@@ -4,6 +4,8 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -94,5 +96,60 @@ func TestTerminalMendsOneCommandOnly(t *testing.T) {
 	s.done("no grant allows it")
 	d.wantFile("b.txt", "some text")
 	d.wantFile("c.txt", "")
+	s.leave()
+}
+
+func TestTerminalMendsACommandsRequestsByTheirFolder(t *testing.T) {
+	testenv.Require(t, "bwrap")
+	testenv.Require(t, "curl")
+	d := newDesk(t, "")
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprintln(w, "page", r.URL.Path) }))
+	defer site.Close()
+	d.configure(fmt.Sprintf("skill \"proc.run\" {\n grant {\n ask = []\n read = [\"**\"]\n exec \"sh **\" {\n http %q {}\n }\n }\n}\n", site.URL+"/start"))
+	d.write("get.sh", "for path in start docs/a docs/b docs/c other; do curl -sf "+site.URL+"/$path || exit; done")
+	s := d.open()
+	s.enter("~run sh get.sh")
+	s.answer(sayYes, "wants to contact") // and not again when the call is repeated
+	s.answer(sayYes, offer, `http "`+site.URL+`/docs/a" {}`)
+	s.answer(sayYes, offer, `http "`+site.URL+`/docs/**" {}`)
+	s.answer(sayNo, "page /docs/c", offer)
+	s.done("Add this to the exec block at") // not a block for the mended command, which would never match
+	s.neverShowed("page /other")
+	s.leave()
+}
+
+func TestTerminalOffersToPublishAJobsPort(t *testing.T) {
+	testenv.Require(t, "bwrap")
+	testenv.Require(t, "python3")
+	testenv.Require(t, "curl")
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	port := free.Addr().(*net.TCPAddr).Port
+	free.Close()
+	page := fmt.Sprintf("http://127.0.0.1:%d/a.txt", port)
+	d := newDesk(t, "")
+	d.write("a.txt", "some text")
+	s := d.open()
+	s.enter(fmt.Sprint("~jobs start python3 -u -m http.server -b 127.0.0.1 ", port))
+	s.done("running")
+	s.enter("~run curl -s --retry 60 --retry-delay 1 --retry-connrefused " + page)
+	s.done("some text")
+	if response, err := http.Get(page); err == nil {
+		response.Body.Close()
+		t.Fatal("the port is published without a rule")
+	}
+	s.enter("~jobs output 1")
+	s.answer(sayYes, offer, fmt.Sprintf("listen = [%d]", port))
+	s.done("job 1: running")
+	response, err := http.Get(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if text, _ := io.ReadAll(response.Body); string(text) != "some text" {
+		t.Errorf("the published port gave %q", text)
+	}
 	s.leave()
 }

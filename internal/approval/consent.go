@@ -41,10 +41,8 @@ type Consent struct {
 	// were written to a file since Config was loaded.
 	Conversation, Saved *Memory
 	Warn                func(message string)
-
-	// call holds what was approved for this call, so that a redirect within a
-	// host is not asked about again.
-	call Memory
+	// Call holds what was approved for this call, so that a host is not asked about again.
+	Call *Memory
 }
 
 // Obtain finds consent in the cheapest place that may give it. The error is a
@@ -69,7 +67,7 @@ func (c *Consent) given(r *Request) (Answer, bool) {
 	case c.Conversation.coversAlike(r):
 		return ForAlike, true
 	case r.everyTime:
-	case r.Kind == rights.HTTP && c.call.covers(r.keys):
+	case r.Kind == rights.HTTP && c.Call.covers(r.keys):
 		return NotNeeded, true
 	case c.Conversation.covers(r.keys):
 		return ForConversation, true
@@ -94,7 +92,7 @@ func (c *Consent) askPerson(ctx context.Context, r *Request) (Answer, error) {
 	case choice == No:
 		return Refused, r.Denial("the user said no", "")
 	}
-	c.call.add(r.keys)
+	c.Call.add(r.keys)
 	if choice == Alike && r.alike() != nil {
 		c.Conversation.add(r.alikeKeys(r.alike()))
 	}

@@ -54,6 +54,9 @@ func (r *Request) AddFlow(rule, reason string, liftable bool) {
 	r.keys = append(r.keys, fmt.Sprintf("%s after %q", r.keys[0], rule))
 }
 
+// TrustWouldDo reports whether a person is needed only because the host is not trusted.
+func (r *Request) TrustWouldDo() bool { return r.trustWouldDo }
+
 // wayOut says where the files that a flow rule names could go, and how.
 func (r *Request) wayOut() string {
 	switch {

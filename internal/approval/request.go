@@ -149,7 +149,7 @@ func (r *Request) unanswered() error {
 		cause += "; at a prompt, the question comes with the next call of " + r.skill
 	}
 	if r.trustWouldDo {
-		cause += "; trusted = true in an http block for " + r.host + " lifts that rule"
+		cause += "; trusted = true in an http block that allows " + r.Method + " to " + r.host + " lifts that rule"
 	}
 	return unansweredError{r.Denial(cause, "")}
 }

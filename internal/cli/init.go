@@ -121,7 +121,10 @@ func (a *app) writeFirstFile(file string, model terminal.ModelSetup, forUser boo
 	if !forUser && (cfg.ProjectFile != "" || cfg.Untrusted != nil) && filepath.Base(file) == "agent.hcl" {
 		a.terminal.Warn("in this folder it takes the place of " + filepath.Join(cfg.Workspace, "agent.hcl"))
 	}
+	supplied, hasModel := cfg.DefaultModel()
 	switch {
+	case model.ID == "" && hasModel:
+		a.terminal.Note("It names no model, so " + printable.Line(supplied.ID) + " stays in use. Now run: cordon")
 	case model.ID == "":
 		a.terminal.Note("It names no model; its comments show how to add one. Try: cordon -p '~help'")
 	case model.APIKeyEnv != "" && os.Getenv(model.APIKeyEnv) == "":

@@ -61,6 +61,9 @@ func (s *supervisor) obtain(ctx context.Context, request *approval.Request) erro
 		s.stop(context.Canceled)
 		return context.Canceled
 	}
+	if errors.Is(err, approval.ErrNobodyToAsk) && request.TrustWouldDo() {
+		s.noteUntrusted(request)
+	}
 	if answer != approval.NotNeeded {
 		s.noteAnswer(string(request.Kind), request.Subject(), answer)
 	}

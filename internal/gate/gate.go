@@ -151,12 +151,15 @@ type Request struct {
 
 	// rules were added to the grant for this call.
 	rules []rights.Grant
+	// answers are those given for this call, which hold when it runs again.
+	answers *approval.Memory
 }
 
 // Call runs a skill and logs what it did. If the person mends a denial, it runs it
 // again, and first empties a Stdout or Stderr that is a *bytes.Buffer.
 func (g *Gate) Call(ctx context.Context, request Request) Report {
 	jobs := g.SettleJobs(ctx, request.Caller)
+	request.answers = new(approval.Memory)
 	for {
 		report, rule := g.attempt(ctx, request)
 		if rule == nil {
@@ -180,6 +183,7 @@ func (g *Gate) attempt(ctx context.Context, request Request) (Report, *rights.Gr
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := g.newSupervisor(request.Caller, g.actorOf(request), stop)
+	s.consent.Call = request.answers
 
 	status, err := g.execute(ctx, request, s)
 	if err != nil && ctx.Err() != nil {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"cordon/internal/approval"
+	"cordon/internal/audit"
 	"cordon/internal/base/fault"
 	"cordon/internal/base/hostpath"
 	"cordon/internal/catalog/hcledit"
@@ -52,16 +53,19 @@ func (s *supervisor) mend(ctx context.Context, request Request, report Report) (
 	s.mu.Lock()
 	denials, ranCommand := slices.Clone(s.denials), len(s.record.Commands) > 0
 	actedOutside := ranCommand || len(s.record.Requests) > 0
+	missesPort := false
 	for _, withheld := range s.withheld {
-		// These are guessed from a command's output, and most name nothing.
-		if _, err := os.Lstat(hostpath.Absolute(s.config.Workspace, withheld.Target)); err == nil {
-			denials = append(denials, denial{withheld, s.commandOf(withheld)})
+		if withheld.Kind == rights.Listen {
+			missesPort = request.Asker == audit.Person // a model reaches the server without it
+			denials = append(denials, withheld)
+		} else if _, err := os.Lstat(hostpath.Absolute(s.config.Workspace, withheld.Target)); err == nil { // most are guesses that name nothing
+			denials = append(denials, withheld)
 		}
 	}
 	s.mu.Unlock()
 	// A module that coped with a denial needs no help, but a program's status says little.
 	failed := fault.Of(report.Err) == fault.Denied || ranCommand && (report.Err == nil || errors.As(report.Err, new(*StatusError)))
-	if !request.CanMend || request.Stdin != nil || !failed || ctx.Err() != nil {
+	if !request.CanMend || request.Stdin != nil || !failed && !missesPort || ctx.Err() != nil {
 		return nil, nil
 	}
 	rule, mended := s.gate.narrowestRule(request, denials)

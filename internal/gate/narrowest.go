@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"cordon/internal/base/hostpath"
@@ -30,7 +31,11 @@ func (g *Gate) narrowestRule(request Request, denials []denial) (rule rights.Gra
 		if !mendable(current, d) || allows(current, d) {
 			continue
 		}
-		if wider, ok := widen(current, rule, d); ok && hcledit.Rules(wider) != nil && allows(rightsWith(wider), d) {
+		wider, ok := widen(current, rule, d)
+		if ok && d.isCommandsRequest() {
+			wider = joinPaths(wider, request.rules, d)
+		}
+		if ok && hcledit.Rules(wider) != nil && allows(rightsWith(wider), d) {
 			rule, mended = wider, append(mended, d)
 		}
 	}
@@ -103,6 +108,9 @@ func allows(r *rights.Rights, d denial) bool {
 			return false
 		} else if d.Kind == rights.Git {
 			return command.Git
+		} else if d.Kind == rights.Listen {
+			port, _ := strconv.Atoi(d.Target)
+			return command.DecideListen(port).Allowed
 		}
 		files, send = command.Files, command.HTTP
 	}

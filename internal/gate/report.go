@@ -89,8 +89,12 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 func (s *supervisor) explainWithheld() string {
 	var lines []string
 	for _, d := range s.withheld[:min(len(s.withheld), maxDenialsShown)] {
-		lines = append(lines, "The sandbox is a likely cause: "+printable.Line(d.String()))
-		if remedy := inspect.New(s.gate.catalog).Remedy(d); remedy != "" {
+		lead := "The sandbox is a likely cause: "
+		if d.Kind == rights.Listen {
+			lead = "Commands of this conversation reach the job's server, but a browser does not: "
+		}
+		lines = append(lines, lead+printable.Line(d.String()))
+		if remedy := inspect.New(s.gate.catalog).Remedy(d.Decision); remedy != "" {
 			lines = append(lines, remedy)
 		}
 	}
@@ -121,9 +125,13 @@ func (s *supervisor) touched() string {
 func (s *supervisor) explainDenials(withRemedies bool) string {
 	var lines []string
 	hidden := max(0, len(s.denials)-maxDenialsShown)
-	for _, denial := range s.denials[hidden:] {
+	shown := s.denials[hidden:]
+	for i, denial := range shown {
 		lines = append(lines, printable.Line(denial.String()))
-		if remedy := inspect.New(s.gate.catalog).Remedy(denial.Decision); withRemedies && remedy != "" && !slices.Contains(lines, remedy) {
+		if !withRemedies || slices.ContainsFunc(shown[i+1:], denial.sharesHost) {
+			continue
+		}
+		if remedy := s.remedy(denial); remedy != "" && !slices.Contains(lines, remedy) {
 			lines = append(lines, remedy)
 		}
 	}

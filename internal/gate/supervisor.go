@@ -40,8 +40,10 @@ type supervisor struct {
 	record  audit.Record
 	denials []denial
 	limit   *runtime.LimitError
-	// withheld are the files that a failed command missed.
-	withheld []rights.Decision
+	// withheld are the files that a failed command missed, and the ports of a job that are not published.
+	withheld []denial
+	// untrusted has the remedy for each request that only the default flow rule held back.
+	untrusted map[string]string
 	// advice is added to the report of a call that failed.
 	advice string
 	// command is the last that was staged and waited for.
@@ -61,12 +63,12 @@ func (g *Gate) newSupervisor(caller Caller, a actor, stop context.CancelCauseFun
 	cfg, skill := a.catalog.Config, a.skill.Name
 	s := &supervisor{Caller: caller, gate: g, actor: a, config: cfg, settings: cfg.Skill(skill), stop: stop, started: time.Now()}
 	s.heading = g.recorder.place(caller.Scope, audit.Record{Kind: audit.Call, Call: newCallID(), Skill: skill, Tool: a.tool, Asker: caller.Asker})
-	s.record = s.heading
+	s.record, s.untrusted = s.heading, map[string]string{}
 	s.attended.begin(caller.Person)
 	s.consent = &approval.Consent{
 		Config: cfg, Person: &s.attended, AskedBy: askerNames[caller.Asker], Yes: g.options.Yes,
-		Reviews:      caller.Reviewer != nil || g.options.LeaveDraft,
-		Conversation: &caller.Scope.answers, Saved: g.saved, Warn: g.options.Warn,
+		Reviews: caller.Reviewer != nil || g.options.LeaveDraft,
+		Call:    new(approval.Memory), Conversation: &caller.Scope.answers, Saved: g.saved, Warn: g.options.Warn,
 	}
 	return s
 }
@@ -84,7 +86,7 @@ func (s *supervisor) Observe(event runtime.Event) {
 	case event.Limit != nil:
 		s.noteLimit(event.Limit)
 	case event.Withheld != nil:
-		s.withheld = append(s.withheld, *event.Withheld)
+		s.withheld = append(s.withheld, denial{*event.Withheld, event.Command})
 	case event.Kind == rights.Read:
 		s.record.AddRead(event.Target)
 		// If that cannot be saved, a resumed conversation would not know of it.

@@ -17,12 +17,44 @@ import (
 // grant could. A grant replaces the earlier one whole, so the result either
 // repeats the built-in grant or says which block to add to.
 func RemedyFor(skill config.Skill, d rights.Decision) string {
+	return remedyBy(Widened, skill, d)
+}
+
+// TrustFor is RemedyFor for a request that the grant allows: it trusts its host, for its method.
+func TrustFor(skill config.Skill, d rights.Decision) string {
+	return remedyBy(trusting, skill, d)
+}
+
+// A mending returns a grant with a rule for a decision, and reports whether there is one.
+type mending func(rights.Grant, rights.Decision) (rights.Grant, bool)
+
+func trusting(g rights.Grant, d rights.Decision) (rights.Grant, bool) {
+	method, address, _ := strings.Cut(d.Target, " ")
+	u, err := url.Parse(address)
+	if err != nil {
+		return g, false
+	}
+	rule := rights.HTTPRule{Pattern: u.Scheme + "://" + u.Host + "/**", Trusted: true}
+	if method != "GET" {
+		rule.Methods = []string{"GET", method}
+	}
+	if i := execIndex(g, d.Exec); i >= 0 {
+		g.Exec = slices.Clone(g.Exec)
+		g.Exec[i].HTTP = append(slices.Clip(g.Exec[i].HTTP), rule)
+	} else {
+		g.HTTP = append(slices.Clip(g.HTTP), rule)
+	}
+	return g, rights.CheckHTTP(rule.Pattern) == nil
+}
+
+func remedyBy(mend mending, skill config.Skill, d rights.Decision) string {
+	d.Exec = decidingRule(skill.Grant, d.Exec)
 	if at := skill.Grant.Origin; at != "" && !hclfile.IsBuiltIn(at) {
 		place := "grant"
 		if i := execIndex(skill.Grant, d.Exec); i >= 0 {
 			place, at = "exec block", skill.Grant.Exec[i].Origin
 		}
-		return remedy(d, rights.Grant{}, "", nil, "# Add this to the "+place+" at "+printable.Line(at)+", and keep what is there.")
+		return remedy(mend, d, rights.Grant{}, "", nil, "# Add this to the "+place+" at "+printable.Line(at)+", and keep what is there.")
 	}
 	var note string
 	if skill.Origin != "" && !hclfile.IsBuiltIn(skill.Origin) {
@@ -34,7 +66,18 @@ func RemedyFor(skill config.Skill, d rights.Decision) string {
 			ask = append(ask, string(kind))
 		}
 	}
-	return remedy(d, skill.Grant, skill.TypedPaths, ask, note)
+	return remedy(mend, d, skill.Grant, skill.TypedPaths, ask, note)
+}
+
+// decidingRule returns the pattern in g that stands for pattern. That of a mended
+// command is not written there, and a new block for it would come too late to match.
+func decidingRule(g rights.Grant, pattern string) string {
+	if argv := rights.ExactCommand(pattern); argv != nil && execIndex(g, pattern) < 0 {
+		if d, _ := (&rights.Rights{Grant: g}).Exec(argv); d.Allowed {
+			return d.Rule
+		}
+	}
+	return pattern
 }
 
 func execIndex(g rights.Grant, pattern string) int {
@@ -97,8 +140,8 @@ func widenedExec(g rights.Grant, d rights.Decision) (_ rights.Grant, ok bool) {
 	return g, ok
 }
 
-func remedy(d rights.Decision, g rights.Grant, typedPaths string, ask []string, note string) string {
-	g, ok := Widened(g, d)
+func remedy(mend mending, d rights.Decision, g rights.Grant, typedPaths string, ask []string, note string) string {
+	g, ok := mend(g, d)
 	var w writer
 	var skill, text lines
 	if note != "" {

@@ -113,7 +113,7 @@ type Event struct {
 	Denial  *DeniedError
 	Limit   *LimitError
 	// Withheld is set, with no Kind, for a file that a failed command's output
-	// misses and that its sandbox would not have shown.
+	// misses and that its sandbox would not have shown, and for a job's port that is not published.
 	Withheld *rights.Decision
 }
 

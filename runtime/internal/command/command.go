@@ -142,6 +142,8 @@ type launch struct {
 	question call.Question
 	// offline says why this machine gives it no way to the broker.
 	offline error
+	// ports is nil unless it has a private loopback.
+	ports ports
 	// git is nil for an unconfined command.
 	git *gitrepo.View
 }

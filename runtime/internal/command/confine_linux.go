@@ -80,7 +80,7 @@ func (l *launch) startConfined(ctx context.Context, bwrap string) (p *process, e
 		spec.Wire.Close()
 		return nil, err
 	}
-	p.noteUnpublished(spec.Wire)
+	p.publishListed()
 	return p, nil
 }
 

@@ -19,12 +19,14 @@ const (
 
 // The notes rest on the command's own output and on the sandbox's layout. None
 // looks at the host, so none tells what exists outside the sandbox.
-var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, filtered, foreign *regexp.Regexp }) {
+var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, filtered, foreign, refused, loopback *regexp.Regexp }) {
 	s.missing = regexp.MustCompile(`(?i)no such file|not found|ENOENT|cannot (open|find|access|stat)|could not (open|find|read|load)|does not exist|permission denied|bad interpreter|does not appear to be a git repository`)
 	s.path = regexp.MustCompile(`(?:^|[\s'"=:(\x60])(/[^\s'":,;()\x60]+)`)
 	s.readOnly = regexp.MustCompile(`(?i)read-only file system|EROFS`)
 	s.filtered = regexp.MustCompile(`(?i)(ptrace|unshare|namespace|keyctl|io_uring|perf_event|bpf).*(not permitted|not implemented|EPERM|ENOSYS)|LeakSanitizer has encountered a fatal error|No usable sandbox`)
 	s.foreign = regexp.MustCompile(`(?i)value too large for defined data type|EOVERFLOW`)
+	s.refused = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't|could not|can't) connect`)
+	s.loopback = regexp.MustCompile(`localhost|127\.0\.0\.1|::1\b`)
 	return s
 })
 
@@ -52,6 +54,9 @@ func (p *process) wallIn(line string) string {
 	case s.filtered.MatchString(line):
 		return "the sandbox refuses new namespaces, tracing other processes, keyrings and io_uring, and no grant allows them. " +
 			"Turn the program's own sandbox or tracer off (Chromium: --no-sandbox; ASAN_OPTIONS=detect_leaks=0), or run it yourself."
+	case s.refused.MatchString(line) && s.loopback.MatchString(line) && !p.Network:
+		return "localhost here is the sandbox's own, with only this conversation's commands and jobs on it. For a server of the machine's, " +
+			`put http "http://localhost:PORT" {} (or https) in the exec block; for one that is not HTTP, such as a database, network = true.`
 	case s.foreign.MatchString(line) && p.question.Staged:
 		return "a staged command cannot change a file that belongs to another user or group. " +
 			"Make it yours with chown, or start Cordon with " + stagingVariable + "=off, which asks first and writes at once."

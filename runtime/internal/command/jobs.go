@@ -97,6 +97,7 @@ func (j *Jobs) Service(options Options) call.Service {
 		}
 		if asked.Action == "output" {
 			output, reply.Truncated = jobs[0].output.contents()
+			jobs[0].offerPorts(output, options)
 		}
 		replyHeader, err = json.Marshal(reply)
 		return replyHeader, output, err

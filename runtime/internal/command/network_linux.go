@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"cordon/runtime/internal/command/sandbox"
@@ -31,10 +32,20 @@ func (l *launch) connect(spec *sandbox.Spec) (err error) {
 		return err
 	}
 	spec.Env = slices.Concat(spec.Env, spec.Wire.Env())
-	files := spec.Wire.Files()
+	l.ports = spec.Wire
+	files := spec.Wire.Files(l.javaFolders())
 	maps.Copy(files, spec.Given)
 	spec.Given = files
 	return nil
+}
+
+// javaFolders leaves out those that a command could have filled with links.
+func (l *launch) javaFolders() []string {
+	folders := l.searchPath()
+	if home := l.getenv("JAVA_HOME"); filepath.IsAbs(home) {
+		folders = append(folders, filepath.Join(home, "bin"))
+	}
+	return slices.DeleteFunc(folders, func(folder string) bool { return l.Files.Write(l.rightsName(folder)).Allowed })
 }
 
 // loopback names the private network of the command, or is "" if it shares none.
@@ -45,12 +56,12 @@ func (o Options) loopback() string {
 	return o.Loopback + "\x00" + o.Compartment
 }
 
-func (p *process) noteUnpublished(wire *sandbox.Wire) {
-	if wire == nil {
+func (p *process) publishListed() {
+	if p.ports == nil {
 		return
 	}
-	for _, cause := range wire.Unpublished {
-		p.note(cause.Error())
+	for _, port := range p.Listen() {
+		p.publish(port)
 	}
 }
 

@@ -55,6 +55,9 @@ type process struct {
 	// withheld are the files that it may have failed for.
 	withheld []rights.Decision
 
+	// unpublished holds each port of which the output says that it could not be opened.
+	unpublished sync.Map
+
 	settling sync.Mutex
 	settled  atomic.Bool
 	// dropsChanges marks one whose staged writes are not to be offered.

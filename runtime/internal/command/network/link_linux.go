@@ -17,35 +17,25 @@ import (
 
 // A Link joins one command to the broker. Close it when the command has ended.
 type Link struct {
-	// Unpublished says why each port of the rule's listen could not be opened.
-	Unpublished []error
-
 	loopback *Loopback
 	command  *rights.Command
 	proxy    *web.Proxy
-	ports    []int
 
 	mu sync.Mutex
 	// entrance is made at the first need. Any command could connect to it, so it
 	// admits only the expected addresses: each is that of a socket which Connect led there.
 	entrance net.Listener
 	expected map[netip.AddrPort]string
+	ports    []int
 	closed   bool
 }
 
-// Attach makes a command's proxy and publishes its ports.
+// Attach makes a command's proxy.
 func (l *Loopback) Attach(options web.Options, command *rights.Command) (*Link, error) {
 	link := &Link{loopback: l, command: command, expected: map[netip.AddrPort]string{}}
 	var err error
 	if link.proxy, err = web.NewProxy(options, command, link); err != nil {
 		return nil, err
-	}
-	for _, port := range command.Listen() {
-		if err := l.publish(port); err != nil {
-			link.Unpublished = append(link.Unpublished, err)
-		} else {
-			link.ports = append(link.ports, port)
-		}
 	}
 	return link, nil
 }
@@ -54,12 +44,14 @@ func (l *Loopback) Attach(options web.Options, command *rights.Command) (*Link, 
 func (k *Link) Close() {
 	k.mu.Lock()
 	k.closed = true
+	ports := k.ports
+	k.ports = nil
 	if k.entrance != nil {
 		k.entrance.Close()
 	}
 	k.mu.Unlock()
 	k.proxy.Close()
-	for _, port := range k.ports {
+	for _, port := range ports {
 		k.loopback.withdraw(port)
 	}
 }

@@ -7,9 +7,13 @@ import (
 	"net/netip"
 	"os"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
+
+// dialTime is how long a server inside has to take a connection.
+const dialTime = 5 * time.Second
 
 var localhost = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 
@@ -89,6 +93,11 @@ func (l *Loopback) dialOne(to netip.AddrPort) (net.Conn, error) {
 		return nil, err
 	}
 	defer file.Close()
+	// A server that accepts nothing would otherwise hold a thread of the host's for minutes.
+	patience := unix.NsecToTimeval(dialTime.Nanoseconds())
+	if err := unix.SetsockoptTimeval(int(file.Fd()), unix.SOL_SOCKET, unix.SO_SNDTIMEO, &patience); err != nil {
+		return nil, err
+	}
 	if err := connect(int(file.Fd()), to); err != nil {
 		return nil, fmt.Errorf("%s in the sandbox: %w", to, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 
 	"cordon/runtime/internal/web"
 )
@@ -16,6 +17,29 @@ type publication struct {
 	users     int
 	listeners []net.Listener
 	end       context.CancelFunc
+}
+
+// Publish leads a port of the host's loopback to the same port inside, until Close.
+func (k *Link) Publish(port int) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.closed || slices.Contains(k.ports, port) {
+		return nil
+	}
+	if err := k.loopback.publish(port); err != nil {
+		return err
+	}
+	k.ports = append(k.ports, port)
+	return nil
+}
+
+// Answers reports whether a program inside listens on port.
+func (k *Link) Answers(port uint16) bool {
+	conn, err := k.loopback.dial(port, localhost, netip.IPv6Loopback())
+	if err == nil {
+		conn.Close()
+	}
+	return err == nil
 }
 
 // publish opens port on the host, or joins the commands for which it is open.

@@ -17,6 +17,8 @@ var systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls
 func (k *Link) Env() []string {
 	// A request waits while a person is asked, for longer than these would.
 	env := []string{"PIP_DEFAULT_TIMEOUT=600", "UV_HTTP_TIMEOUT=600", "CARGO_HTTP_TIMEOUT=600"}
+	// A look for a newer version would bring a question with any `npm test`.
+	env = append(env, "npm_config_update_notifier=false", "PIP_DISABLE_PIP_VERSION_CHECK=1")
 	proxy := "http://" + proxyAddress.String()
 	for _, setting := range [][2]string{{"HTTP_PROXY", proxy}, {"HTTPS_PROXY", proxy}, {"NO_PROXY", "localhost,127.0.0.1,::1,0.0.0.0"}} {
 		name, value := setting[0], setting[1]
@@ -29,16 +31,20 @@ func (k *Link) Env() []string {
 }
 
 // Files returns what the sandbox must show at each path, in place of the host's file.
-func (k *Link) Files() map[string][]byte {
-	files := map[string][]byte{authorityFile: k.proxy.Authority()}
-	for _, bundle := range systemBundles {
-		if target, err := filepath.EvalSymlinks(bundle); err == nil {
-			files[target] = files[authorityFile]
+// binFolders are where the command may find a Java.
+func (k *Link) Files(binFolders []string) map[string][]byte {
+	authority := k.proxy.Authority()
+	files := map[string][]byte{authorityFile: authority}
+	replace := func(content []byte, paths ...string) {
+		for _, path := range paths {
+			if target, err := filepath.EvalSymlinks(path); err == nil {
+				files[target] = content
+			}
 		}
 	}
+	replace(authority, systemBundles...)
+	replace(javaStore(authority), javaStores(binFolders)...)
 	// Where the host has none, resolvers ask this address by themselves.
-	if target, err := filepath.EvalSymlinks("/etc/resolv.conf"); err == nil {
-		files[target] = []byte("nameserver " + localhost.String() + "\n")
-	}
+	replace([]byte("nameserver "+localhost.String()+"\n"), "/etc/resolv.conf")
 	return files
 }

@@ -44,10 +44,18 @@ type downloads struct {
 	locks          []*os.File
 }
 
+// cacheSettings lead into cache the programs that would keep their downloads in the home, which is discarded.
+func cacheSettings(cache string) []string {
+	env := []string{"npm_config_cache=" + cache + "/npm", "GRADLE_USER_HOME=" + cache + "/gradle"}
+	if !strings.ContainsAny(cache, " \t") { // Maven splits its options at those
+		env = append(env, "MAVEN_OPTS=-Dmaven.repo.local="+cache+"/maven")
+	}
+	return append(env, "UV_LINK_MODE=copy") // uv can link no file from another mount
+}
+
 // addDownloads makes the package caches writable, if the command starts in a keeper.
 func (v *view) addDownloads() error {
-	// npm would keep its own in the home, and uv can link no file from another mount.
-	v.Env = append([]string{"npm_config_cache=" + v.home + "/.cache/npm", "UV_LINK_MODE=copy"}, v.Env...)
+	v.Env = append(cacheSettings(v.home+"/.cache"), v.Env...)
 	if v.downloads.keeper == nil {
 		return nil
 	}
