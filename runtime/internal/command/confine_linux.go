@@ -149,7 +149,6 @@ func (p *process) conclude(box confined, wire *sandbox.Wire) {
 	if p.exit != 0 && !p.wasKilled() {
 		p.git.NoteFailure()
 		p.explain(box)
-		p.noteOffline()
 	}
 }
 

@@ -19,7 +19,7 @@ const (
 
 // The notes rest on the command's own output and on the sandbox's layout. None
 // looks at the host, so none tells what exists outside the sandbox.
-var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, filtered, foreign, refused, loopback *regexp.Regexp }) {
+var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, filtered, foreign, refused, loopback, offline *regexp.Regexp }) {
 	s.missing = regexp.MustCompile(`(?i)no such file|not found|ENOENT|cannot (open|find|access|stat)|could not (open|find|read|load)|does not exist|permission denied|bad interpreter|does not appear to be a git repository`)
 	s.path = regexp.MustCompile(`(?:^|[\s'"=:(\x60])(/[^\s'":,;()\x60]+)`)
 	s.readOnly = regexp.MustCompile(`(?i)read-only file system|EROFS`)
@@ -27,6 +27,7 @@ var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, filtered, 
 	s.foreign = regexp.MustCompile(`(?i)value too large for defined data type|EOVERFLOW`)
 	s.refused = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't|could not|can't) connect`)
 	s.loopback = regexp.MustCompile(`localhost|127\.0\.0\.1|::1\b`)
+	s.offline = regexp.MustCompile(`(?i)network is unreachable|ENETUNREACH|EAI_AGAIN|ENOTFOUND|name resolution|(not|n't) resolve|no such host|dial (tcp|udp)|dns error|UnknownHost`)
 	return s
 })
 
@@ -54,6 +55,8 @@ func (p *process) wallIn(line string) string {
 	case s.filtered.MatchString(line):
 		return "the sandbox refuses new namespaces, tracing other processes, keyrings and io_uring, and no grant allows them. " +
 			"Turn the program's own sandbox or tracer off (Chromium: --no-sandbox; ASAN_OPTIONS=detect_leaks=0), or run it yourself."
+	case p.offline != nil && (s.offline.MatchString(line) || s.refused.MatchString(line)):
+		return p.whyOffline()
 	case s.refused.MatchString(line) && s.loopback.MatchString(line) && !p.Network:
 		return "localhost here is the sandbox's own, with only this conversation's commands and jobs on it. For a server of the machine's, " +
 			`put http "http://localhost:PORT" {} (or https) in the exec block; for one that is not HTTP, such as a database, network = true.`

@@ -65,10 +65,8 @@ func (p *process) publishListed() {
 	}
 }
 
-// noteOffline tells a command that failed of a network that it may have missed.
-func (p *process) noteOffline() {
-	if p.offline != nil {
-		p.note("the command had no network. http and listen cannot be served here: " + p.offline.Error() +
-			". Mend that (see `cordon doctor`), or put network = true in the exec block.")
-	}
+// whyOffline is for a command that has missed the network.
+func (l *launch) whyOffline() string {
+	return "the command had no network. http and listen cannot be served here: " + l.offline.Error() +
+		". Mend that (see `cordon doctor`), or put network = true in the exec block."
 }
