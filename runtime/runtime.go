@@ -121,9 +121,11 @@ func (r *Runtime) Close() error {
 	r.close()
 	r.mu.Unlock()
 	r.active.Wait()
-	r.workers.Drain()
+	var draining sync.WaitGroup
+	draining.Go(r.workers.Drain)
 	err := r.jobs.Close()
 	r.stage.Close()
+	draining.Wait()
 	if r.cache == nil {
 		return err
 	}

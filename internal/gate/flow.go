@@ -35,7 +35,7 @@ func newFlows(cfg *config.Config) *[]flow {
 
 func (f flow) matches(name string) bool {
 	// "**" as a deny also covers the rest of the machine, which suits a flow too.
-	return !f.files.Undenied(name).Allowed
+	return f.coversAll() || !f.files.Undenied(name).Allowed
 }
 
 func (f flow) coversAll() bool {

@@ -5,7 +5,7 @@ package rights
 // It is many times faster than one.
 func (r *Rights) CouldDeny(base string) bool {
 	last, name := &r.paths().lastParts, fold(base)
-	if last.literals[name] {
+	if last.literals[name] || !checkable(base) {
 		return true
 	}
 	endings := ending(name)

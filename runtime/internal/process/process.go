@@ -58,12 +58,12 @@ func spawn(config worker.Config) (*Process, error) {
 		return nil, err
 	}
 	defer stdin.Close()
-	from, stdout, err := os.Pipe()
+	from, stdout, err := blockingPipe()
 	if err != nil {
 		return nil, errors.Join(err, to.Close())
 	}
 	defer stdout.Close()
-	p := &Process{Conn: wire.ToWorker(from, to), cmd: cmd, to: to, from: from, exited: make(chan struct{})}
+	p := &Process{Conn: wire.ToWorker(wire.Eager(from), to), cmd: cmd, to: to, from: from, exited: make(chan struct{})}
 	cmd.Args = append([]string{"cordon-worker"}, config.Args()...)
 	cmd.Env = []string{}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &p.stderrHead

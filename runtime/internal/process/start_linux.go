@@ -1,6 +1,7 @@
 package process
 
 import (
+	"os"
 	"os/exec"
 	"syscall"
 )
@@ -12,3 +13,12 @@ func command() (*exec.Cmd, error) {
 }
 
 func start(cmd *exec.Cmd) (release func(), err error) { return func() {}, cmd.Start() }
+
+// blockingPipe stays out of Go's poller, which would wake a thread for each message.
+func blockingPipe() (r, w *os.File, err error) {
+	var ends [2]int
+	if err := syscall.Pipe2(ends[:], syscall.O_CLOEXEC); err != nil {
+		return nil, nil, err
+	}
+	return os.NewFile(uintptr(ends[0]), "|0"), os.NewFile(uintptr(ends[1]), "|1"), nil
+}

@@ -15,3 +15,5 @@ func command() (*exec.Cmd, error) {
 }
 
 func start(cmd *exec.Cmd) (release func(), err error) { return func() {}, cmd.Start() }
+
+func blockingPipe() (r, w *os.File, err error) { return os.Pipe() }

@@ -44,3 +44,5 @@ func start(cmd *exec.Cmd) (release func(), err error) {
 	}
 	return release, err
 }
+
+func blockingPipe() (r, w *os.File, err error) { return os.Pipe() }

@@ -132,6 +132,16 @@ func (f *FS) mayList(s *location, base string, kind fs.FileMode) bool {
 	return f.both(&entry, f.rights.Read).Allowed
 }
 
+// mayReadWhole reports whether all in the folder s may be read, but for what standsOut.
+func (f *FS) mayReadWhole(s *location) bool {
+	return s.area == hostArea && !isAbsolute(s.name) && s.asked == s.name && f.rights.Covers(rights.Read, s.name)
+}
+
+// standsOut reports whether an entry needs a decision even in a folder that may be read whole.
+func (f *FS) standsOut(e sys.Dirent) bool {
+	return e.Type != 0 || strings.HasPrefix(e.Name, ReservedPrefix) || f.rights.CouldDeny(e.Name)
+}
+
 // reportRead tells the supervisor that the host file at s is about to be read.
 func (f *FS) reportRead(s *location) {
 	if s.area != hostArea {

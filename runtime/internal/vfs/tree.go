@@ -128,8 +128,9 @@ func (t *Tree) List() ([]Entry, error) {
 	all = f.withStaged(&t.at, withLayer(t.at.name, layer, all))
 	staged := f.overlay.entries[t.at.name]
 	entries := slices.Grow([]Entry(nil), len(all))
+	isWhole := f.mayReadWhole(&t.at)
 	for _, e := range all {
-		if !f.mayList(&t.at, e.Name, e.Type) {
+		if (!isWhole || f.standsOut(e)) && !f.mayList(&t.at, e.Name, e.Type) {
 			continue
 		}
 		above, inLayer := layer[e.Name]

@@ -28,7 +28,7 @@ func limitSystemCalls(writable bool) error {
 	calls := []uint32{
 		// The pipes, the cache entry and the snapshot.
 		unix.SYS_READ, unix.SYS_WRITE, unix.SYS_PREAD64, unix.SYS_PWRITE64, unix.SYS_CLOSE,
-		unix.SYS_FSTAT, unix.SYS_GETDENTS64,
+		unix.SYS_FSTAT, unix.SYS_GETDENTS64, unix.SYS_PPOLL,
 		// The Go runtime, and libc's threads in a program built with cgo.
 		unix.SYS_FUTEX, unix.SYS_NANOSLEEP, unix.SYS_CLOCK_NANOSLEEP, unix.SYS_SCHED_YIELD, unix.SYS_SCHED_GETAFFINITY,
 		unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_BRK,

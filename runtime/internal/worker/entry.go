@@ -125,7 +125,8 @@ func (e *entry) read(ctx context.Context) (wazero.Runtime, wazero.CompiledModule
 	return engine, compiled, nil
 }
 
-// checksum covers the table of functions too, which wazero's own does not.
+// checksum covers the table of functions, which wazero's own leaves out. The table comes
+// first in the file, at eight bytes a function, of which the outline has five or more.
 func (e *entry) checksum(kept []byte) (sum uint32, code []string, err error) {
 	hash := crc32.NewIEEE()
 	hash.Write(kept)
@@ -137,7 +138,7 @@ func (e *entry) checksum(kept []byte) (sum uint32, code []string, err error) {
 		if err != nil {
 			return 0, nil, err
 		}
-		_, err = io.Copy(hash, file)
+		_, err = io.Copy(hash, io.LimitReader(file, 2*int64(len(kept))))
 		if err = errors.Join(err, file.Close()); err != nil {
 			return 0, nil, err
 		}

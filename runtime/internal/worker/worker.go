@@ -62,7 +62,7 @@ func parseArgs(args []string) (c Config, ok bool) {
 
 func init() {
 	if c, ok := parseArgs(os.Args[min(1, len(os.Args)):]); ok {
-		os.Exit(work(c, os.Stdin, os.Stdout))
+		os.Exit(work(c, wire.Eager(os.Stdin), os.Stdout))
 	}
 }
 
