@@ -34,7 +34,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"config":         {"internal/base/hclfile", "internal/base/hostpath", "internal/base/limits", "internal/base/pkgname", "internal/base/printable", "internal/base/textfile", "internal/base/trust", "runtime/rights"},
 		"router":         {"internal/base/words"},
 		"usercmd":        {"internal/base/frontmatter", "internal/base/hostpath", "internal/base/placeholder", "internal/base/textfile", "internal/base/words"},
-		"runtime":        {"internal/base/hostpath", "internal/base/limits", "internal/base/textdiff", "internal/base/textfile", "runtime/rights"},
+		"runtime":        {"internal/base/hostpath", "internal/base/javascript", "internal/base/limits", "internal/base/textdiff", "internal/base/textfile", "runtime/rights"},
 		"runtime/rights": nil,
 	} {
 		var got []string

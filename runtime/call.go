@@ -7,14 +7,17 @@ import (
 	"cordon/runtime/rights"
 )
 
-// Module names a WebAssembly binary.
+// Module names a WebAssembly binary, or a script.
 type Module struct {
-	// Name is for messages.
+	// Name is for messages. Scripts of different names never share a worker.
 	Name string
+	// Script, if set, says that Load gives an ECMAScript module, and is the name of
+	// its file in stack traces. It runs in an engine that is itself WebAssembly.
+	Script string
 	// Digest is "sha256:" and the binary's hash in lower-case hexadecimal.
 	Digest string
-	// Load is called only when the module has to be compiled. What it returns
-	// is checked against Digest.
+	// Load is called only when the module has to be compiled, or a script needs
+	// a worker. What it returns is checked against Digest.
 	Load func() ([]byte, error)
 	// OnCompile, if set, is called in place of that of the Options.
 	OnCompile func() (done func())

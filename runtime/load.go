@@ -25,6 +25,16 @@ const loadTime = time.Minute
 type workerKey struct {
 	digest string
 	memory int64
+	// These two are set for a script.
+	name, script string
+}
+
+func (m Module) workerKey(memory int64) workerKey {
+	key := workerKey{digest: m.Digest, memory: memory}
+	if m.Script != "" {
+		key.name, key.script = m.Name, m.Script
+	}
+	return key
 }
 
 // A damagedError says why a cache entry could not be loaded.
@@ -40,13 +50,19 @@ func (r *Runtime) startRunner(ctx context.Context, module Module, memory int64) 
 	if err != nil {
 		return nil, err
 	}
-	name := worker.EntryFormat + "-" + hash
+	name, request := worker.EntryFormat+"-"+hash, wire.Frame{Kind: wire.Load}
+	if module.Script != "" { // all scripts share the engine's machine code, and nothing else
+		name, request.A, request.Text = worker.EngineEntry(), wire.Engine, module.Script
+		if request.Data, err = module.verifiedBytes(); err != nil {
+			return nil, err
+		}
+	}
 	load := func() (runner *process.Process, usable bool, err error) {
 		dir, found := entries.Find(name)
 		if !found {
 			return nil, false, errors.New("it was removed from the cache at once")
 		}
-		runner, err = r.loadEntry(ctx, module, dir, memory)
+		runner, err = r.loadEntry(ctx, module, request, dir, memory)
 		_, damaged := errors.AsType[damagedError](err)
 		return runner, !damaged, err
 	}
@@ -81,14 +97,14 @@ func (r *Runtime) openCache() (_ *cache.Cache, err error) {
 	return r.cache, err
 }
 
-func (r *Runtime) loadEntry(ctx context.Context, module Module, dir string, memory int64) (*process.Process, error) {
+func (r *Runtime) loadEntry(ctx context.Context, module Module, request wire.Frame, dir string, memory int64) (*process.Process, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, loadTime, &LimitError{Limit: "loading time", Value: loadTime.String()})
 	defer cancel()
 	runner, err := r.startWalled(ctx, module, worker.Config{Role: worker.Runner, Dir: dir, Memory: memory, Reset: r.tuning.reset})
 	if err != nil {
 		return nil, err
 	}
-	done, err := runner.Do(ctx, wire.Frame{Kind: wire.Load})
+	done, err := runner.Do(ctx, request)
 	if err == nil && done.A == wire.Exited {
 		return runner, nil
 	}
@@ -109,7 +125,7 @@ func (r *Runtime) compile(ctx context.Context, module Module, dir string) error 
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	binary, err := module.verifiedBytes()
+	request, err := module.buildRequest()
 	if err != nil {
 		return err
 	}
@@ -123,7 +139,7 @@ func (r *Runtime) compile(ctx context.Context, module Module, dir string) error 
 	if compiled := r.announceCompile(module); compiled != nil {
 		defer compiled()
 	}
-	done, err := builder.Do(ctx, wire.Frame{Kind: wire.Build, Data: binary})
+	done, err := builder.Do(ctx, request)
 	switch {
 	case errors.Is(err, process.ErrOutOfMemory):
 		return call.SizeLimit("compile memory", r.tuning.compileMemory)
@@ -147,6 +163,14 @@ func (r *Runtime) announceCompile(module Module) (done func()) {
 		return r.options.OnCompile(module.Name)
 	}
 	return nil
+}
+
+func (m Module) buildRequest() (wire.Frame, error) {
+	if m.Script != "" {
+		return wire.Frame{Kind: wire.Build, A: wire.Engine}, nil
+	}
+	binary, err := m.verifiedBytes()
+	return wire.Frame{Kind: wire.Build, Data: binary}, err
 }
 
 func (m Module) verifiedBytes() ([]byte, error) {

@@ -161,7 +161,7 @@ func (e silentError) Unwrap() error { return e.error }
 
 // withWorker lends use a worker, and keeps it warm only if the guest exited.
 func (r *Runtime) withWorker(ctx context.Context, module Module, limits Limits, use func(*process.Process) (wire.Frame, error)) (int, error) {
-	key := workerKey{module.Digest, limits.Memory}
+	key := module.workerKey(limits.Memory)
 	for {
 		runner, warm, err := r.workers.Get(ctx, key, func() (*process.Process, error) { return r.startRunner(ctx, module, limits.Memory) })
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cordon/config"
+	"cordon/internal/base/javascript"
 	"cordon/internal/base/textfile"
 	"cordon/internal/skill/bundle"
 	"cordon/internal/skill/skilldoc"
@@ -79,6 +80,8 @@ func checkModule(name string, files bundle.Files) error {
 		return fmt.Errorf("its module %q is missing; nothing is built while installing, so its author must run `cordon skill build` and publish the result", name)
 	case bytes.HasPrefix(module, []byte("version https://git-lfs")):
 		return fmt.Errorf("its module %q is a Git LFS pointer; its author must commit the file itself, or publish an archive", name)
+	case javascript.IsScript(name):
+		return nil
 	case !bytes.HasPrefix(module, []byte(wasmMagic)):
 		return fmt.Errorf("%q is not a WebAssembly module", name)
 	}

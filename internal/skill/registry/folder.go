@@ -10,6 +10,7 @@ import (
 	"cordon/config"
 	"cordon/internal/base/fault"
 	"cordon/internal/base/hostpath"
+	"cordon/internal/base/javascript"
 	"cordon/runtime"
 )
 
@@ -88,6 +89,9 @@ func readWithin(dir, name string, limit int64) ([]byte, error) {
 
 func (f folder) module(skill, name string) (runtime.Module, error) {
 	module := runtime.Module{Name: skill, Digest: f.pinned[name], Load: func() ([]byte, error) { return f.read(name, maxModuleBytes) }}
+	if javascript.IsScript(name) {
+		module.Script = name
+	}
 	if module.Digest != "" {
 		return module, nil
 	}

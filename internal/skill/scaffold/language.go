@@ -18,6 +18,8 @@ type language struct {
 	entry string
 	// sdk is the folder of wasm-skills that a new skill gets a copy of, as ./sdk, or "".
 	sdk string
+	// files are further files of a new skill, by name.
+	files map[string]string
 	// wrote reports whether the skill in dir is written in this language.
 	wrote func(dir string, manifest *config.Manifest) bool
 	// build returns the path of what will run. A compiler's messages go to progress.
@@ -28,6 +30,7 @@ func (l language) isCommand() bool { return strings.HasPrefix(l.entry, "command"
 
 // languages are asked in this order whether they wrote a skill.
 var languages = []language{
+	typescript,
 	python,
 	rust,
 	golang,

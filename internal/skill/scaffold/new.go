@@ -43,6 +43,11 @@ func New(dir, name, languageName string) error {
 			return err
 		}
 	}
+	for file, text := range l.files {
+		if err := os.WriteFile(filepath.Join(dir, file), []byte(text), 0o666); err != nil {
+			return err
+		}
+	}
 	if l.sdk == "" {
 		return nil
 	}

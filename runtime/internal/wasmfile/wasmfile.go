@@ -107,6 +107,7 @@ type module struct {
 	mutable   []uint32 // the globals that can change
 	start     *uint32
 	bodies    uint32
+	library   bool
 
 	// A memory or table is open-ended if our limit comes before its own.
 	openMemory bool
@@ -120,12 +121,20 @@ type module struct {
 // Prepare checks and rewrites binary. provided says whether the host has a
 // function. An error reads on from "the module is refused: ".
 func Prepare(binary []byte, provided func(module, name string) bool) (Prepared, error) {
+	return new(module).prepare(binary, provided)
+}
+
+// PrepareLibrary is [Prepare] for a module that has no entry point.
+func PrepareLibrary(binary []byte, provided func(module, name string) bool) (Prepared, error) {
+	return (&module{library: true}).prepare(binary, provided)
+}
+
+func (m *module) prepare(binary []byte, provided func(module, name string) bool) (Prepared, error) {
 	if err := checkHeader(binary); err != nil {
 		return Prepared{}, err
 	}
 	var err error
 	file := &reader{rest: binary[len(header):], err: &err}
-	m := new(module)
 	m.split(file)
 	for _, id := range sectionOrder {
 		if m.sections[id] == nil {
@@ -258,7 +267,7 @@ func (m *module) readGlobal(r *reader) {
 var errNoEntry = errors.New("it exports neither " + CommandEntry + " nor " + ReactorEntry + "; build it as a WASI command or a Cordon reactor")
 
 func (m *module) readExports(r *reader) {
-	runnable := false
+	runnable := m.library
 	r.each("exports", maxExports, func() {
 		name, kind, index := string(r.sized()), r.byte(), r.u32()
 		switch {

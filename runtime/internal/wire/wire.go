@@ -29,8 +29,8 @@ type Kind byte
 
 // From the host.
 const (
-	Build      Kind = iota + 1 // Data: the module
-	Load                       // read the cache entry
+	Build      Kind = iota + 1 // Data: the module; or A: Engine
+	Load                       // read the cache entry; for A: Engine, Text: a script's name, Data: its source
 	Initialize                 // get ready for a call, without making one
 	Run                        // Text: argv, Data: the environment; see [JoinStrings]
 	Reply
@@ -64,6 +64,9 @@ const (
 	Rewind                    // A: handle of a folder
 	Fault                     // Text: the import that was given a span out of range; no reply
 )
+
+// Engine is the A of a [Build] or [Load] whose module is the JavaScript engine.
+const Engine = 1
 
 // AtEnd is the offset of a [Write] that appends.
 const AtEnd = -1

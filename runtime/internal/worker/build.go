@@ -40,10 +40,12 @@ func build(c Config, conn *wire.Conn) error {
 	if err != nil {
 		return err
 	}
-	module, err := wasmfile.Prepare(request.Data, func(from, name string) bool {
-		_, provided := system.function(from, name)
-		return provided
-	})
+	var module wasmfile.Prepared
+	if request.A == wire.Engine {
+		module, err = system.prepareEngine()
+	} else {
+		module, err = wasmfile.Prepare(request.Data, system.provides)
+	}
 	if err != nil {
 		return done(conn, 0, &ending{wire.Refused, err.Error()})
 	}

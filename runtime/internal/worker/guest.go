@@ -38,7 +38,7 @@ type snapshot struct {
 	values  []uint64
 }
 
-func loadGuest(ctx context.Context, e *entry, conn *wire.Conn, memory *guestMemory) (g *guest, err error) {
+func loadGuest(ctx context.Context, e *entry, load wire.Frame, conn *wire.Conn, memory *guestMemory) (g *guest, err error) {
 	g = &guest{memory: memory, entry: wasmfile.CommandEntry}
 	if g.engine, g.compiled, err = e.read(ctx); err != nil {
 		return nil, err
@@ -47,6 +47,9 @@ func loadGuest(ctx context.Context, e *entry, conn *wire.Conn, memory *guestMemo
 		return nil, err
 	}
 	g.system.memory = memory
+	if load.A == wire.Engine {
+		g.system.useScript(load.Text, string(load.Data))
+	}
 
 	exports := g.compiled.ExportedFunctions()
 	if exports[wasmfile.StartFunction] != nil {
@@ -109,7 +112,7 @@ func (g *guest) instantiate(ctx context.Context) (err error) {
 
 // initialize runs the module's set-up with no arguments and no rights.
 func (g *guest) initialize(ctx context.Context) error {
-	if len(g.initializers) == 0 {
+	if len(g.initializers) == 0 && g.system.script == nil {
 		return nil
 	}
 	printed, err := g.system.beginWithoutRights(ctx)
@@ -117,14 +120,33 @@ func (g *guest) initialize(ctx context.Context) error {
 		return err
 	}
 	defer g.system.end(ctx)
+	if err := g.runInitializers(ctx); err != nil {
+		e := g.explain(err)
+		e.cause = strings.TrimSpace(fmt.Sprintf("%s while initializing\n%s", e.cause, *printed))
+		return e
+	}
+	return nil
+}
+
+func (g *guest) runInitializers(ctx context.Context) error {
+	if script := g.system.script; script != nil {
+		return script.Initialize(g.instance)
+	}
 	for _, name := range g.initializers {
 		if _, err := g.instance.ExportedFunction(name).Call(ctx); err != nil {
-			e := g.explain(err)
-			e.cause = strings.TrimSpace(fmt.Sprintf("%s while initializing\n%s", e.cause, *printed))
-			return e
+			return err
 		}
 	}
 	return nil
+}
+
+func (g *guest) runEntry(ctx context.Context) (int32, error) {
+	if script := g.system.script; script != nil {
+		return 0, script.Run()
+	}
+	var result [1]uint64
+	err := g.instance.ExportedFunction(g.entry).CallWithStack(ctx, result[:])
+	return int32(result[0]), err
 }
 
 // call runs the entry point, and returns its exit status.
@@ -136,14 +158,13 @@ func (g *guest) call(ctx context.Context, args, env []string) (int32, error) {
 		return 0, err
 	}
 	defer g.system.end(ctx)
-	var result [1]uint64
-	err := g.instance.ExportedFunction(g.entry).CallWithStack(ctx, result[:])
+	status, err := g.runEntry(ctx)
 	if exit, ok := errors.AsType[*sys.ExitError](err); ok {
 		return int32(exit.ExitCode()), nil
 	} else if err != nil {
 		return 0, g.explain(err)
 	}
-	return int32(result[0]), nil
+	return status, nil
 }
 
 // explain says why the instance stopped with err.

@@ -32,14 +32,15 @@ func run(c Config, conn *wire.Conn) error {
 		return err
 	}
 
-	if _, err := conn.Receive(); err != nil { // Load
+	load, err := conn.Receive()
+	if err != nil {
 		return err
 	} else if entryErr != nil {
 		return done(conn, 0, entryErr)
 	}
 	ctx := context.Background()
 	percent := debug.SetGCPercent(-1) // nearly all that loading allocates is kept
-	guest, err := loadGuest(ctx, entry, conn, &guestMemory{Memory: memory, limit: uint64(c.Memory)})
+	guest, err := loadGuest(ctx, entry, load, conn, &guestMemory{Memory: memory, limit: uint64(c.Memory)})
 	debug.SetGCPercent(percent)
 	if err == nil && report.Seccomp == nil {
 		err = wall.Seal()

@@ -13,6 +13,7 @@ import (
 	wasi "github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 	"github.com/tetratelabs/wazero/sys"
 
+	"cordon/runtime/internal/script"
 	"cordon/runtime/internal/wire"
 )
 
@@ -30,6 +31,7 @@ const errnoFault = 21
 type system struct {
 	host   *host
 	memory *guestMemory
+	script *script.Script // nil unless the module is the JavaScript engine
 
 	wasi    map[string]api.FunctionDefinition
 	engine  wazero.Runtime
@@ -75,7 +77,7 @@ func (s *system) link(ctx context.Context, engine wazero.Runtime, imports []api.
 	modules := map[string]wazero.HostModuleBuilder{}
 	for _, definition := range imports {
 		from, name, _ := definition.Import()
-		f, provided := s.function(from, name)
+		f, provided := s.imported(from, name)
 		if !provided {
 			return errDamaged
 		}
