@@ -104,7 +104,7 @@ func countLines(diff string) string {
 func (t *Terminal) diffBox(items []runtime.Item) *box {
 	diffs := t.newBox()
 	for _, item := range items {
-		if item.Diff != "" && item.Diff != "a folder\n" {
+		if item.Diff != "" {
 			diffs.prose(style.Bold, item.Text)
 			diffs.quote(item.Diff, diffStyle)
 		}

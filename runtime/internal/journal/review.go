@@ -93,9 +93,9 @@ func notes(st *step) (text string) {
 		text = fmt.Sprintf("the mode changes from %04o to %04o\n", octal(was.Perm), octal(is.Perm))
 	case (was.Kind != is.Kind || is.Kind == link) && was.Kind != absent && is.Kind != absent:
 		text = fmt.Sprintf("%s replaces %s\n", is, was)
-	case was.Kind != file && is.Kind == absent:
+	case was.Kind == link && is.Kind == absent:
 		text = was.String() + "\n"
-	case was.Kind == absent && is.Kind != file:
+	case was.Kind == absent && is.Kind == link:
 		text = is.String() + "\n"
 	}
 	if was.Kind != file && is.Kind == file && !is.Umask && is.Perm&0o111 != 0 {
