@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"io"
+	"io/fs"
 
 	"cordon/runtime/internal/call"
 	"cordon/runtime/internal/command"
@@ -53,6 +54,12 @@ func (d *Draft) Collect(owner string) (stop func()) { return d.draft.Collect(own
 
 // Empty reports whether the draft holds no change.
 func (d *Draft) Empty() bool { return d.draft.Empty() }
+
+// Lstat reports whether the draft changes the file at name, a path as rights name
+// it, and if so what is there. info is nil for a file that it removes.
+func (d *Draft) Lstat(name string) (info fs.FileInfo, drafted bool, err error) {
+	return d.draft.Lstat(name)
+}
 
 // Kept counts the workspace's other stored drafts that no process holds.
 func (d *Draft) Kept() int { return d.draft.Kept() }

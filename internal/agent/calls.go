@@ -56,6 +56,7 @@ func (r *run) runCalls(ctx context.Context, calls []model.Call) error {
 		_ = group.Wait() // failures are results
 		for i, result := range results {
 			r.tools.want(calls[i].Name)
+			r.noteUnusable(calls[i])
 			if err := r.Conversation.Append(result); err != nil {
 				return err
 			}
@@ -105,4 +106,13 @@ func nextStep(err error) string {
 		return ""
 	}
 	return " Read why, then call again with other arguments, or use another tool."
+}
+
+// noteUnusable tells the person of a call that reached no tool, and so has no line of its own.
+func (r *run) noteUnusable(call model.Call) {
+	if _, known := r.tools.byName[call.Name]; !known && call.Name != toolname.Find {
+		r.notify(fmt.Sprintf("the model called %s, which is not one of its tools", call.Name))
+	} else if !model.IsObject(call.Arguments) {
+		r.notify(fmt.Sprintf("the model called %s with arguments that are not a JSON object", call.Name))
+	}
 }

@@ -35,8 +35,7 @@ func (a *app) converse(ctx context.Context, s *opened) error {
 	for !s.Ended() {
 		line, err := a.terminal.ReadLine(ctx, "> ", s.Complete)
 		if errors.Is(err, io.EOF) {
-			s.Leave(ctx)
-			return nil
+			break
 		} else if err != nil {
 			return err
 		}
@@ -44,6 +43,7 @@ func (a *app) converse(ctx context.Context, s *opened) error {
 			a.answer(ctx, s, line)
 		}
 	}
+	s.Leave(ctx)
 	return nil
 }
 

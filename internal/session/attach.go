@@ -52,7 +52,7 @@ func (in *input) attachments(ctx context.Context, typed string) ([]agent.Data, e
 // mentioned returns the file that word names, less any punctuation of the sentence around it.
 func (in *input) mentioned(word string) (string, os.FileInfo) {
 	for _, path := range []string{word, strings.TrimRight(word, `.,;:!?)'"，。？`)} {
-		info, err := os.Stat(hostpath.Absolute(in.config().Workspace, in.Catalog.Place.Name(path)))
+		info, err := in.stat(in.Catalog.Place.Name(path))
 		if path != "" && err == nil {
 			return path, info
 		}
@@ -61,6 +61,17 @@ func (in *input) mentioned(word string) (string, os.FileInfo) {
 		in.Terminal.Note(fmt.Sprintf("@%s is not attached: there is no such file.", word))
 	}
 	return "", nil
+}
+
+// stat sees what the file skills will, which is the draft over the host's files.
+func (in *input) stat(name string) (os.FileInfo, error) {
+	info, drafted, err := in.Gate.Draft().Lstat(name)
+	if !drafted {
+		return os.Stat(hostpath.Absolute(in.config().Workspace, name))
+	} else if info == nil {
+		return nil, os.ErrNotExist
+	}
+	return info, err
 }
 
 func (in *input) readWith(ctx context.Context, name, path string) (string, error) {

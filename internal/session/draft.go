@@ -60,13 +60,17 @@ func (in *input) withDraft(ctx context.Context, do func(context.Context, *input)
 
 func (in *input) settleJobs(ctx context.Context) { in.Gate.SettleJobs(ctx, in.caller(audit.Person)) }
 
-// Leave offers the changes of the jobs that have ended since the last line.
+// Leave offers the changes of the jobs that have ended since the last line, and
+// says how to come back to a draft.
 func (s *Session) Leave(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	in := &input{Session: s, cancel: cancel}
 	if err := in.withDraft(ctx, func(context.Context, *input) error { return nil }); err != nil {
 		s.Terminal.Warn(err.Error())
+	}
+	if !s.Gate.Draft().Empty() {
+		s.Terminal.Note(keptText(false))
 	}
 }
 

@@ -51,6 +51,7 @@ func (in *input) meta(ctx context.Context) error {
 	case "clear":
 		in.Close()
 		in.scope = gate.NewScope(in.newConversation())
+		defer in.MentionDraft()
 		return in.print("Started a new conversation.")
 	}
 	in.ended = true
