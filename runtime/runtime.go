@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	goruntime "runtime"
 	"sync"
 	"time"
 
@@ -59,8 +60,8 @@ const maxBuilders = 2
 
 var errClosed = errors.New("the runtime is closed")
 
-// A Runtime runs calls, up to 64 at once. A worker that is idle for five minutes
-// exits. A Runtime is safe for concurrent use.
+// A Runtime runs calls, up to 64 at once; short ones of a module queue. A worker
+// that is idle for five minutes exits. A Runtime is safe for concurrent use.
 type Runtime struct {
 	options  Options
 	tuning   tuning
@@ -86,7 +87,7 @@ func New(options Options) *Runtime { return newTuned(options, defaultTuning()) }
 func newTuned(options Options, t tuning) *Runtime {
 	r := &Runtime{
 		options: options, tuning: t, jobs: command.NewJobs(), stage: command.NewStage(options.StateDir),
-		workers:  pool.New[workerKey, *process.Process](t.maxWorkers, t.idleTime),
+		workers:  pool.New[workerKey, *process.Process](t.maxWorkers, goruntime.GOMAXPROCS(0), t.idleTime),
 		denies:   sync.OnceValue(options.Denies),
 		builders: make(chan struct{}, maxBuilders),
 	}

@@ -35,9 +35,14 @@ func (b *bench) commands() ([]row, error) {
 	}
 	inSmall := &timing.Contender{Name: "the same among 100 files", Batch: 3, Call: scratch.Expect("", b.cordon(small, "run", "proc.run", "true"))}
 	inLarge := &timing.Contender{Name: "Cordon", Batch: 3, Call: scratch.Expect("", b.cordon(large, "run", "proc.run", "true"))}
-	codex, srt := &timing.Contender{Name: "`codex sandbox`", Batch: 3}, &timing.Contender{Name: "`srt`"}
+	codex := &timing.Contender{Name: "`codex sandbox`, as npm installs it", Batch: 3}
+	bareCodex := &timing.Contender{Name: "the same without its Node launcher", Batch: 3}
+	srt := &timing.Contender{Name: "`srt`"}
 	if program := b.find("codex"); program != "" {
 		codex.Call = scratch.Expect("", process(small, program, "sandbox", "-P", ":workspace", "true"))
+		if launched := launchedBy(program); launched != "" {
+			bareCodex.Call = scratch.Expect("", process(small, launched, "sandbox", "-P", ":workspace", "true"))
+		}
 	}
 	if program := b.find("srt"); program != "" {
 		srt.Call = scratch.Expect("", process(small, program, "true"))
@@ -45,14 +50,27 @@ func (b *bench) commands() ([]row, error) {
 	atPrompt := &timing.Contender{Name: "Cordon", Batch: 10}
 	err := small.InSession(func(s scratch.Session) error {
 		atPrompt.Call = scratch.Expect("", func() (string, error) { return s.Output("~run true", nil) })
-		return b.race(inSmall, inLarge, atPrompt, codex, srt)
+		return b.race(inSmall, inLarge, atPrompt, codex, bareCodex, srt)
 	})
 	return []row{
 		{work: "One `cordon run proc.run true` among 100 files", cordon: inSmall, peer: codex, atMost: 1.5},
+		{cordon: inSmall, peer: bareCodex, atMost: 1.5},
 		{cordon: inSmall, peer: srt},
 		{work: "The same among 100,000 files", cordon: inLarge, peer: inSmall, atMost: 2.5},
 		{work: "`~run true` at a running prompt", cordon: atPrompt, peer: codex, atMost: 0.5},
+		{cordon: atPrompt, peer: bareCodex, atMost: 0.5},
 	}, err
+}
+
+// launchedBy returns the native program that npm's codex starts, or "".
+func launchedBy(launcher string) string {
+	script, _ := filepath.EvalSymlinks(launcher)
+	for _, packages := range []string{"../../..", "../../node_modules/@openai"} {
+		if found, _ := filepath.Glob(filepath.Join(script, packages, "codex-*/vendor/*/bin/codex")); len(found) > 0 {
+			return found[0]
+		}
+	}
+	return ""
 }
 
 // fill makes count folders of source files, and a file that is denied.

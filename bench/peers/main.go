@@ -1,7 +1,7 @@
 // Command peers measures Cordon beside other ways to do the same work, and
 // prints a Markdown table. docs/performance.md gives the method.
 //
-//	go -C bench/peers run . [-rounds N] [-only NAME]
+//	go -C bench/peers run . [-rounds N] [-only NAME,…]
 //
 // It exits 1 if any result is wrong. A missed target is only reported.
 package main
@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 type comparison struct {
@@ -26,14 +27,20 @@ var comparisons = []comparison{
 	{"search", (*bench).search},
 	{"run", (*bench).oneRun},
 	{"help", (*bench).help},
+	{"commands", (*bench).commands},
+	{"tests", (*bench).testRun},
 	{"download", (*bench).download},
 }
 
 func main() {
 	rounds := flag.Int("rounds", 21, "how many times each contender is timed")
-	only := flag.String("only", "", "make one comparison: read, compute, search, run, help or download")
+	var names []string
+	for _, c := range comparisons {
+		names = append(names, c.name)
+	}
+	only := flag.String("only", "", "make only these comparisons, with commas between: "+strings.Join(names, ", "))
 	flag.Parse()
-	chosen := slices.DeleteFunc(comparisons, func(c comparison) bool { return *only != "" && c.name != *only })
+	chosen := slices.DeleteFunc(comparisons, func(c comparison) bool { return *only != "" && !slices.Contains(strings.Split(*only, ","), c.name) })
 	if len(chosen) == 0 || *rounds < 1 || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)

@@ -45,8 +45,8 @@ func (b *bench) warmRead() ([]row, error) {
 	}
 	const work = "Warm `~read` of 1 KiB, through the router"
 	return []row{
-		{work: work, cordon: cordon, peer: fresh, faster: 10},
-		{work: work, cordon: cordon, peer: native, atMost: 0.5},
+		{work: work, cordon: cordon, peer: fresh, faster: 20},
+		{work: work, cordon: cordon, peer: native, atMost: 0.25},
 		{work: work, cordon: cordon, peer: wrapped},
 	}, b.checkAudited(cordon.Batch)
 }

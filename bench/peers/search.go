@@ -40,7 +40,7 @@ func (b *bench) search() ([]row, error) {
 	cordon := &timing.Contender{Name: "Cordon", Call: scratch.Expect(want, search)}
 	grep, ripgrep := peer("`grep -rn`", "grep", "-rnIF"), peer("ripgrep", "rg", "-nF --no-ignore --hidden")
 	const work = "`file.search` for a literal in Go's `src`, whole process"
-	return []row{{work: work, cordon: cordon, peer: grep, atMost: 2}, {work: work, cordon: cordon, peer: ripgrep}}, b.race(cordon, grep, ripgrep)
+	return []row{{work: work, cordon: cordon, peer: ripgrep, atMost: 1.5}, {work: work, cordon: cordon, peer: grep}}, b.race(cordon, grep, ripgrep)
 }
 
 // sortedLines takes away what may differ between programs that find the same lines.

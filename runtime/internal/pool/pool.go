@@ -3,14 +3,12 @@ package pool
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 )
 
-// patience is about what it costs to start a worker. A full pool waits that
-// long for a busy one of the right kind, before it closes another to make room.
+// patience is about what it costs to start a worker, and so how long it pays to wait for a busy one.
 const patience = 50 * time.Millisecond
 
 // A Worker can be ended.
@@ -18,12 +16,12 @@ type Worker interface{ Close() }
 
 // A Pool lends out workers. Those with equal keys can stand in for each other.
 type Pool[K comparable, W Worker] struct {
-	size     int
-	idleTime time.Duration
+	size, processors int
+	idleTime         time.Duration
 
 	mu      sync.Mutex
 	taken   int            // places in use, also by workers that are starting or closing
-	lent    map[K]int      // of those, the ones that callers hold
+	demands map[K]*demand  // of the keys that have a worker lent
 	idle    []*idler[K, W] // the longest idle first
 	changed chan struct{}  // closed when a place or a worker comes free; nil if nobody waits
 }
@@ -35,29 +33,30 @@ type idler[K comparable, W Worker] struct {
 }
 
 // New returns a pool of at most size workers, each closed after idleTime unused.
-func New[K comparable, W Worker](size int, idleTime time.Duration) *Pool[K, W] {
-	return &Pool[K, W]{size: size, idleTime: idleTime, lent: map[K]int{}}
+func New[K comparable, W Worker](size, processors int, idleTime time.Duration) *Pool[K, W] {
+	return &Pool[K, W]{size: size, processors: processors, idleTime: idleTime, demands: map[K]*demand{}}
 }
 
 // Get returns an idle worker, or else the one that start makes once there is
-// room. Give it back with Put or Discard.
+// room and need for it. Give it back with Put or Discard.
 func (p *Pool[K, W]) Get(ctx context.Context, key K, start func() (W, error)) (worker W, warm bool, err error) {
-	var impatient <-chan time.Time
-	patient := true
 	for {
 		p.mu.Lock()
 		if found := p.takeIdle(key); found != nil {
-			p.lent[key]++
+			p.lend(key)
 			p.mu.Unlock()
 			return found.worker, true, nil
 		}
-		if evicted, ok := p.takePlace(patient && p.lent[key] > 0); ok {
-			p.lent[key]++
+		if evicted, ok := p.takePlace(p.demands[key]); ok {
+			d := p.lend(key)
+			d.starting++
 			p.mu.Unlock()
 			if evicted != nil {
 				evicted.worker.Close()
 			}
-			if worker, err = start(); err != nil {
+			worker, err = start()
+			p.started(d)
+			if err != nil {
 				p.giveBack(key, nil)
 			}
 			return worker, false, err
@@ -65,17 +64,30 @@ func (p *Pool[K, W]) Get(ctx context.Context, key K, start func() (W, error)) (w
 		changed := p.awaitChange()
 		p.mu.Unlock()
 
-		if impatient == nil {
-			impatient = time.After(patience)
-		}
 		select {
 		case <-changed:
-		case <-impatient:
-			patient = false
+		case <-time.After(patience):
 		case <-ctx.Done():
 			return worker, false, context.Cause(ctx)
 		}
 	}
+}
+
+func (p *Pool[K, W]) lend(key K) *demand {
+	d := p.demands[key]
+	if d == nil {
+		d = &demand{limit: p.processors, moved: time.Now()}
+		p.demands[key] = d
+	}
+	d.lent++
+	return d
+}
+
+func (p *Pool[K, W]) started(d *demand) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	d.starting--
+	d.moved = time.Now()
 }
 
 // takeIdle prefers the last used, so that spare workers grow old and go.
@@ -88,11 +100,15 @@ func (p *Pool[K, W]) takeIdle(key K) *idler[K, W] {
 	return nil
 }
 
-func (p *Pool[K, W]) takePlace(onlyIfFree bool) (evicted *idler[K, W], ok bool) {
-	if p.taken < p.size {
+// takePlace is given nil for a key that has no worker lent.
+func (p *Pool[K, W]) takePlace(d *demand) (evicted *idler[K, W], ok bool) {
+	switch {
+	case d != nil && !d.wantsAnother():
+		return nil, false
+	case p.taken < p.size:
 		p.taken++
 		return nil, true
-	} else if onlyIfFree || len(p.idle) == 0 {
+	case len(p.idle) == 0, d != nil && !d.isStuck():
 		return nil, false
 	}
 	return p.remove(p.leastNeeded()), true
@@ -101,7 +117,10 @@ func (p *Pool[K, W]) takePlace(onlyIfFree bool) (evicted *idler[K, W], ok bool) 
 // leastNeeded picks the longest idle of the workers that another can stand in
 // for, or else of all. Closing a key's only worker would soon cost another start.
 func (p *Pool[K, W]) leastNeeded() int {
-	workers := maps.Clone(p.lent)
+	workers := map[K]int{}
+	for key, d := range p.demands {
+		workers[key] = d.lent
+	}
 	for _, candidate := range p.idle {
 		workers[candidate.key]++
 	}
@@ -127,9 +146,11 @@ func (p *Pool[K, W]) Discard(key K, worker W) {
 func (p *Pool[K, W]) giveBack(key K, kept *idler[K, W]) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.lent[key]--
-	if p.lent[key] == 0 {
-		delete(p.lent, key)
+	d := p.demands[key]
+	d.lent--
+	d.moved = time.Now()
+	if d.lent == 0 {
+		delete(p.demands, key)
 	}
 	if kept == nil {
 		p.taken--
@@ -145,7 +166,7 @@ func (p *Pool[K, W]) expire(old *idler[K, W]) {
 	i := slices.Index(p.idle, old)
 	if i >= 0 {
 		p.remove(i)
-		p.lent[old.key]++
+		p.lend(old.key)
 	}
 	p.mu.Unlock()
 	if i >= 0 {

@@ -25,6 +25,8 @@ func (w *worker) Close() {
 	w.alive.Add(-1)
 }
 
+const processors = 2
+
 type fixture struct {
 	*Pool[int, *worker]
 	t             *testing.T
@@ -34,11 +36,11 @@ type fixture struct {
 // inPool runs test on a fake clock, with workers that expire after a minute.
 func inPool(t *testing.T, size int, test func(*testing.T, *fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		f := &fixture{Pool: New[int, *worker](size, time.Minute), t: t}
+		f := &fixture{Pool: New[int, *worker](size, processors, time.Minute), t: t}
 		test(t, f)
 		f.Drain()
-		if f.alive.Load() != 0 || len(f.lent) != 0 {
-			t.Errorf("%d workers and %d keys are left", f.alive.Load(), len(f.lent))
+		if f.alive.Load() != 0 || len(f.demands) != 0 {
+			t.Errorf("%d workers and %d keys are left", f.alive.Load(), len(f.demands))
 		}
 	})
 }
@@ -103,6 +105,38 @@ func TestAFullPoolWaitsBrieflyForABusyWorker(t *testing.T) {
 		}
 		f.Put(1, f.get(1)) // busy does not come back for this one
 		f.Put(1, busy)
+	})
+}
+
+// burst makes 50 calls at once, and returns how long the last took to get a worker.
+func (f *fixture) burst(callTime time.Duration) time.Duration {
+	began := time.Now()
+	var group sync.WaitGroup
+	for range 50 {
+		group.Go(func() {
+			w := f.get(1)
+			time.Sleep(callTime)
+			f.Put(1, w)
+		})
+	}
+	group.Wait()
+	return time.Since(began) - callTime
+}
+
+func TestShortCallsQueue(t *testing.T) {
+	inPool(t, 64, func(t *testing.T, f *fixture) {
+		f.burst(patience / 2)
+		if starts := f.starts.Load(); starts != processors {
+			t.Errorf("%d workers started", starts)
+		}
+	})
+}
+
+func TestLongCallsGetAWorkerEach(t *testing.T) {
+	inPool(t, 64, func(t *testing.T, f *fixture) {
+		if waited := f.burst(time.Minute); waited > time.Second {
+			t.Errorf("a call waited %v on the fake clock", waited)
+		}
 	})
 }
 
