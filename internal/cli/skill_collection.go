@@ -55,6 +55,11 @@ func (a *app) planAdd(ctx context.Context, cfg *config.Config, addition install.
 		plans[0].Notes = append(plans[0].Notes, collection.Notes...)
 		return plans, nil, nil
 	}
+	if a.json && f.dryRun { // the report that holds them is not shown
+		for _, note := range collection.Notes {
+			a.terminal.Note(printable.Line(note))
+		}
+	}
 	return plans, collection, nil
 }
 

@@ -44,6 +44,12 @@ func (a *app) syncPackages(ctx context.Context, names []string, refresh bool) er
 			return ctx.Err()
 		case failure != nil:
 			a.terminal.Error(failure.Error())
+			if a.json && !refresh { // sync, which has called the skill itself verified
+				_ = printJSON(a, syncedSkill{install.Synced{Name: name, Source: settings.Source, Status: "failed"}, failure.Error()})
+			}
+		case status == packages.Unavailable:
+			a.terminal.Warn("this system has no sandbox to install the packages of " + name + " in; install them yourself, as its block and its files in " + skill.Dir + " name them")
+			continue
 		case status == packages.Installed:
 			a.terminal.Note("Installed the packages of " + name + ".")
 		default:

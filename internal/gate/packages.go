@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"cordon/config"
 	"cordon/internal/base/pkgname"
 	"cordon/internal/catalog/hcledit"
+	"cordon/internal/lockfile"
 	"cordon/runtime"
 )
 
@@ -33,7 +35,13 @@ func (g *Gate) lendPackages(call *runtime.Call, request Request) (missing func()
 	if environment.Dir != "" {
 		call.CommandTools = append(call.CommandTools, environment.Dir)
 	}
-	call.CommandEnv = append(call.CommandEnv, environment.With(owner.Dir)...)
+	// Python runs a sitecustomize.py that it finds on its path, so only a command that
+	// plainly uses the skill's folder gets that.
+	namesFolder := func(word string) bool { return strings.Contains(filepath.ToSlash(word), filepath.ToSlash(owner.Dir)) }
+	if owner.Command() != nil || slices.ContainsFunc(request.Arguments.Words, namesFolder) {
+		environment.Variables = environment.With(owner.Dir)
+	}
+	call.CommandEnv = append(call.CommandEnv, environment.Variables...)
 	var printed tail
 	call.Stdout, call.Stderr = printed.copyOf(call.Stdout), printed.copyOf(call.Stderr)
 	return func() string { return lineToAdd(settings, missingPackage(string(printed.text))) }, nil
@@ -86,6 +94,9 @@ func missingPackage(output string) string {
 func lineToAdd(settings config.Skill, missing string) string {
 	if _, err := pkgname.Parse(missing); err != nil || slices.Contains(settings.Packages, missing) {
 		return ""
+	}
+	if !lockfile.HasEnvironments {
+		return "A package seems to be missing, and on this system Cordon installs none. Check its name, and install it yourself: " + missing
 	}
 	var quoted []string
 	for _, name := range append(slices.Clip(settings.Packages), missing) {

@@ -33,7 +33,7 @@ func (s *Store) SyncPackages(ctx context.Context, cfg *config.Config, skill conf
 		if err != nil {
 			return "", fmt.Errorf("cannot tell which packages %s needs: %w", skill.Name, err)
 		}
-		need.Packages = append(declared, skill.Packages...)
+		need.Packages = packages.Overridden(declared, skill.Packages)
 	}
 	return packages.Sync(ctx, cfg, s.Store, need)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"cordon/config"
 	"cordon/internal/base/fault"
@@ -15,6 +16,7 @@ import (
 	"cordon/internal/lockfile"
 	"cordon/internal/skill/bundle"
 	"cordon/internal/skill/signature"
+	"cordon/internal/skill/skilldoc"
 )
 
 // A Plan is a skill that was fetched and examined, and what installing it would
@@ -226,6 +228,9 @@ func (s *Store) newPlan(ctx context.Context, cfg *config.Config, source lockfile
 	}
 	declared, leftOut := v.declaredPackages()
 	p.Packages, p.Notes = append([]string{}, declared...), append(p.Notes, leftOut...)
+	if text := v.doc.Body; strings.Count(text, skilldoc.PluginRoot) > strings.Count(text, skilldoc.PluginRoot+"/skills/"+v.doc.Name+"/") {
+		p.Notes = append(p.Notes, "It names other files of its plugin, which are not installed with it, by "+skilldoc.PluginRoot+".")
+	}
 	p.pin = lockfile.Pin{Source: p.Source, Resolved: p.Resolved, Digest: p.Digest, Files: digests, Executable: b.Executable}
 	return p, nil
 }

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -96,6 +97,10 @@ const (
 	NodeHook = "packages.mjs"
 )
 
+// HasEnvironments is false where there is never a sandbox to install packages in.
+// Scripts there use those that the person has installed.
+const HasEnvironments = runtime.GOOS == "linux"
+
 // Environment is what a command needs to use an owner's packages. The zero value has none.
 type Environment struct {
 	// Dir is to be read whole, and never written.
@@ -123,6 +128,9 @@ func (s *Store) PackagesDir(p Packages) string { return filepath.Join(s.dir, p.f
 // Environment finds the packages that the lock beside configFile pins for owner,
 // which must include those that its block names. It installs nothing.
 func (s *Store) Environment(configFile, owner string, named []string) (Environment, error) {
+	if !HasEnvironments {
+		return Environment{}, nil
+	}
 	l, err := s.readLock(Beside(configFile))
 	if err != nil {
 		return Environment{}, err

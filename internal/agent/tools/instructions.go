@@ -42,7 +42,7 @@ func Instructions(skill *registry.Skill, request string) (string, error) {
 		body = placeholder.Compile(body, placeholder.Options{MayCountFromZero: true, Names: skill.Arguments}).Expand(request)
 		request = ""
 	}
-	body = strings.ReplaceAll(body, "${CLAUDE_SKILL_DIR}", dir)
+	body = strings.NewReplacer("${CLAUDE_SKILL_DIR}", dir, skilldoc.PluginRoot+"/skills/"+skill.Name+"/", dir+"/").Replace(body)
 	return strings.TrimSpace(fmt.Sprintf("%s\n\n(These are the instructions of the skill %q. Its files are in %s; the %s tool reads them, and commands need that full path, or it as their dir.)\n\n%s",
 		strings.TrimSpace(body), skill.Name, dir, catalog.InstructionTool, request)), nil
 }

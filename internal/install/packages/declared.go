@@ -46,6 +46,22 @@ func Declared(files bundle.Files) (list, notes []string) {
 	return d.list, d.notes
 }
 
+// Overridden returns declared with named in place of the entries for the same packages,
+// so that a person can correct a version that a skill's files get wrong.
+func Overridden(declared, named []string) []string {
+	key := func(text string) string {
+		p, _ := pkgname.Parse(text) // both lists have been checked
+		if p.Index == pkgname.PyPI {
+			return p.Index + ":" + normalName(p.Name)
+		}
+		return p.Index + ":" + p.Name
+	}
+	kept := slices.DeleteFunc(slices.Clone(declared), func(text string) bool {
+		return slices.ContainsFunc(named, func(other string) bool { return key(other) == key(text) })
+	})
+	return append(kept, named...)
+}
+
 type declarations struct {
 	files       bundle.Files
 	read        map[string]bool

@@ -48,3 +48,10 @@ func FuzzDeclared(f *testing.F) {
 		}
 	})
 }
+
+func TestABlockOverridesTheFiles(t *testing.T) {
+	got := Overridden([]string{"pypi:Foo_Bar==0.1", "npm:foo-bar@1", "pypi:lxml"}, []string{"pypi:foo-bar>=2"})
+	if want := []string{"npm:foo-bar@1", "pypi:lxml", "pypi:foo-bar>=2"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -33,6 +33,8 @@ type Status string
 const (
 	Present   Status = "present"
 	Installed Status = "installed"
+	// Unavailable is the status wherever [lockfile.HasEnvironments] is false.
+	Unavailable Status = "unavailable"
 )
 
 // Sync makes the store hold the packages that the lock pins for an owner. If it
@@ -60,6 +62,9 @@ func bringUpToDate(ctx context.Context, cfg *config.Config, store *lockfile.Stor
 			err = save(func(l lockfile.Lock) { delete(l.Packages, need.Owner) })
 		}
 		return "", err
+	}
+	if !lockfile.HasEnvironments {
+		return Unavailable, nil
 	}
 	box, err := newSandbox(cfg, need, filepath.Dir(store.PackagesDir(before)))
 	if err != nil {

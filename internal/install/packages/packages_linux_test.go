@@ -156,3 +156,10 @@ func TestCeilingsHoldForInstallers(t *testing.T) {
 		t.Error("the index was reached")
 	}
 }
+
+func TestNothingIsInstalledWithoutStaging(t *testing.T) {
+	m := newMachine(t, "npm")
+	m.index.NPM("top", "1.0.0", "", nil)
+	t.Setenv("CORDON_STAGING", "off")
+	m.wantFailure("only where commands are staged", "npm:top")
+}

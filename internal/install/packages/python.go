@@ -38,7 +38,8 @@ func (b *sandbox) pip(ctx context.Context, args ...string) ([]byte, error) {
 			args = append(args, "--trusted-host", strings.Split(rest, "/")[0])
 		}
 	}
-	out, err := b.run(ctx, from, slices.Concat([]string{"python3", "-m", "pip"}, args, []string{"--prefer-binary", "--ignore-installed"})...)
+	// After "-m pip" as two words, pyenv would rewrite its shims, and fail as they are read-only.
+	out, err := b.run(ctx, from, slices.Concat([]string{"python3", "-mpip"}, args, []string{"--prefer-binary", "--ignore-installed"})...)
 	if err != nil && strings.Contains(err.Error(), "No module named pip") {
 		err = errors.New("neither uv nor pip is installed; install one, then run `cordon skill sync`")
 	}

@@ -80,7 +80,7 @@ func (b *sandbox) run(ctx context.Context, from access, args ...string) ([]byte,
 	r.Workspace = filepath.Join(b.top, "workspace")
 	r.Grant = rights.Grant{Exec: []rights.ExecRule{{Pattern: "**", HTTP: from.rules}}}
 	var stdout, stderr bytes.Buffer
-	var watch watcher
+	watch := watcher{needsNetwork: len(from.rules) > 0}
 	status, err := b.runtime.RunProgram(ctx, runtime.Call{
 		Args: args, Stdout: &stdout, Stderr: &stderr, Rights: r, Supervisor: &watch, Secrets: from.secrets,
 		Limits: runtime.Limits{Time: timeLimit, Output: outputLimit},
@@ -105,6 +105,8 @@ func (b *sandbox) run(ctx context.Context, from access, args ...string) ([]byte,
 // watcher agrees to what the rights allow, since the person asked for the
 // install, but to nothing outside a sandbox.
 type watcher struct {
+	needsNetwork bool
+
 	mu      sync.Mutex
 	refused *rights.Decision
 }
@@ -112,6 +114,9 @@ type watcher struct {
 func (w *watcher) Ask(_ context.Context, q runtime.Question) error {
 	if q.Unconfined {
 		return errors.New("packages are installed only in a sandbox, and there is none here; `cordon doctor` says why")
+	}
+	if q.Kind == rights.Exec && !q.Staged && w.needsNetwork {
+		return errors.New("an installer can be kept to the index only where commands are staged, and here they are not; `cordon doctor` says why")
 	}
 	return nil
 }

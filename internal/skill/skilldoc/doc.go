@@ -20,6 +20,9 @@ const MaxFileBytes = 1 << 20
 // MaxDescriptionRunes is as much of a description as the format allows, and a model is shown.
 const MaxDescriptionRunes = 1024
 
+// PluginRoot is how a text in a Claude Code plugin names the plugin's folder.
+const PluginRoot = "${CLAUDE_PLUGIN_ROOT}"
+
 const maxNameRunes = 64
 
 // Doc is a skill's SKILL.md, and what its folder says about it.
