@@ -70,7 +70,11 @@ func (r release) write(out string, progress io.Writer) error {
 		if err != nil {
 			return err
 		}
-		name, archive, err := r.pack(t, program, shared)
+		notices, err := r.notices(t)
+		if err != nil {
+			return err
+		}
+		name, archive, err := r.pack(t, program, append(slices.Clip(shared), notices))
 		if err == nil {
 			err = save(name, archive)
 		}
@@ -84,16 +88,28 @@ func (r release) write(out string, progress io.Writer) error {
 
 func (r release) compile(t target, scratch string) ([]byte, error) {
 	program := filepath.Join(scratch, t.os+"-"+t.arch)
-	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false",
+	_, err := r.goTool(t, "build", "-trimpath", "-buildvcs=false",
 		"-ldflags=-s -w -X cordon/internal/cli.release="+r.version, "-o", program, "./cmd/cordon")
-	// The builder's own settings must not reach the program. An empty GOFLAGS
-	// would give way to the one in `go env -w`.
-	cmd.Dir, cmd.Env = r.root, append(os.Environ(),
-		"CGO_ENABLED=0", "GOOS="+t.os, "GOARCH="+t.arch, "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-mod=readonly", "GOWORK=off")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building for %s/%s: %w\n%s", t.os, t.arch, err, output)
+	if err != nil {
+		return nil, err
 	}
 	return os.ReadFile(program)
+}
+
+// goTool runs go for t, and returns what it prints.
+func (r release) goTool(t target, args ...string) (string, error) {
+	var complaints strings.Builder
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Stderr = r.root, &complaints
+	// The builder's own settings must not reach the program. An empty GOFLAGS
+	// would give way to the one in `go env -w`.
+	cmd.Env = append(os.Environ(),
+		"CGO_ENABLED=0", "GOOS="+t.os, "GOARCH="+t.arch, "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-mod=readonly", "GOWORK=off")
+	printed, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("building for %s/%s: %w\n%s", t.os, t.arch, err, &complaints)
+	}
+	return string(printed), nil
 }
 
 // pack puts the files in one folder, named as the archive is.

@@ -35,12 +35,13 @@ func must[T any](value T, err error) T {
 func smallRelease(t *testing.T) release {
 	root := t.TempDir()
 	err := os.CopyFS(root, fstest.MapFS{
-		"go.mod":              {Data: []byte("module cordon\n")},
-		"cmd/cordon/main.go":  {Data: []byte("package main\nimport \"cordon/internal/cli\"\nfunc main() { cli.Main() }\n")},
-		"internal/cli/cli.go": {Data: []byte("package cli\nvar release string\nfunc Main() { print(release) }\n")},
-		"README.md":           {Data: []byte("the readme"), Mode: 0o700},
-		"docs/deep/page.md":   {Data: []byte("a page")},
-		"docs/.page.md.swp":   {},
+		"go.mod":                                {Data: []byte("module cordon\n")},
+		"cmd/cordon/main.go":                    {Data: []byte("package main\nimport \"cordon/internal/cli\"\nfunc main() { cli.Main() }\n")},
+		"internal/cli/cli.go":                   {Data: []byte("package cli\nvar release string\nfunc Main() { print(release) }\n")},
+		"wasm-skills/internal/cmd/core/main.go": {Data: []byte("package main\nfunc main() {}\n")},
+		"README.md":                             {Data: []byte("the readme"), Mode: 0o700},
+		"docs/deep/page.md":                     {Data: []byte("a page")},
+		"docs/.page.md.swp":                     {},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -113,12 +114,40 @@ func TestReleaseIsStampedSummedAndReproducible(t *testing.T) {
 		if got := must(exec.Command(program).CombinedOutput()); string(got) != "v1.2.3" {
 			t.Errorf("the program's version is %q", got)
 		}
+		if notices := must(fs.Glob(files, "*/"+noticesFile)); len(notices) != 1 {
+			t.Errorf("%s has no notices", name)
+		}
 		if settings := must(buildinfo.ReadFile(program)).String(); !strings.Contains(settings, "CGO_ENABLED=0") {
 			t.Errorf("built with:\n%s", settings)
 		}
 	}
 	if sums[0] != sums[1] {
 		t.Errorf("two builds differ: %q", sums)
+	}
+}
+
+func TestNoticesCoverTheProgramAndWhatItEmbeds(t *testing.T) {
+	notices := string(must(release{root: "../../.."}.notices(target{runtime.GOOS, runtime.GOARCH})).data)
+	for _, want := range []string{"==== Go: LICENSE", "==== github.com/tetratelabs/wazero ", ": NOTICE ====", "==== github.com/itchyny/gojq ", "Mozilla Public License"} {
+		if !strings.Contains(notices, want) {
+			t.Errorf("the notices lack %q", want)
+		}
+	}
+}
+
+func TestAModuleWithoutALicenceIsNotShipped(t *testing.T) {
+	r := smallRelease(t)
+	for name, text := range map[string]string{
+		"go.mod": "module cordon\nrequire other v0.0.0\nreplace other => ./other\n", "other/go.mod": "module other\n",
+		"other/other.go": "package other\n", "cmd/cordon/other.go": "package main\nimport _ \"other\"\n",
+	} {
+		path := filepath.Join(r.root, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := r.notices(r.targets[0]); err == nil || !strings.Contains(err.Error(), "other v0.0.0 has no licence") {
+		t.Errorf("got %v", err)
 	}
 }
 
