@@ -21,11 +21,10 @@ func (h hostFS) OpenFile(path string, flag sys.Oflag, perm fs.FileMode) (sys.Fil
 	// wazero opens the root before anything else, and cannot bear a failure.
 	if path == "." && flag == sys.O_RDONLY {
 		f.dir, f.unopenedRoot = true, true
-		return f, 0
-	}
-	if errno := f.open(path, flag, perm); errno != 0 {
+	} else if errno := f.open(path, flag, perm); errno != 0 {
 		return nil, errno
 	}
+	h.host.openedFolder = f.dir
 	return f, 0
 }
 

@@ -17,6 +17,8 @@ type host struct {
 	// changes counts the requests that may have changed a file.
 	changes int
 	reply   []byte // to the last cordon_v1 request
+	// openedFolder tells what the last thing to be opened was.
+	openedFolder bool
 }
 
 // ask sends a request. The reply's Data is valid until the next one.

@@ -20,9 +20,6 @@ import (
 // onlyMemory is (module (memory 0)).
 const onlyMemory = "\x00asm\x01\x00\x00\x00\x05\x03\x01\x00\x00"
 
-// errnoFault is WASI's EFAULT.
-const errnoFault = 21
-
 // system is all that a guest can import.
 //
 // wazero keeps arguments and descriptors in the instance that calls WASI, and
@@ -38,6 +35,8 @@ type system struct {
 	empty   wazero.CompiledModule
 	config  wazero.ModuleConfig
 	standIn api.Module
+
+	descriptors []descriptor
 }
 
 // A function is one import.
@@ -55,7 +54,7 @@ func newSystem(ctx context.Context, conn *wire.Conn) (*system, error) {
 	}
 	s.wasi = functions.ExportedFunctions()
 	s.config = wazero.NewModuleConfig().WithName("").WithStartFunctions().
-		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader).
+		WithSysWalltime().WithNanotime(monotonic, 1).WithRandSource(rand.Reader).
 		WithFSConfig(wazero.NewFSConfig().(sysfs.FSConfig).WithSysFSMount(hostFS{host: s.host}, "/"))
 	s.empty, err = s.engine.CompileModule(ctx, []byte(onlyMemory))
 	return s, err
@@ -69,7 +68,8 @@ func (s *system) function(from, name string) (function, bool) {
 	if from != wasi.ModuleName || definition == nil {
 		return function{}, false
 	}
-	return function{definition.ParamTypes(), definition.ResultTypes(), s.wasiFunction(name, definition)}, true
+	run := s.withDescriptors(name, definition.ParamNames(), s.wasiFunction(name, definition))
+	return function{definition.ParamTypes(), definition.ResultTypes(), run}, true
 }
 
 // link gives engine the functions that a module imports.
@@ -106,13 +106,8 @@ func (s *system) wasiFunction(name string, definition api.FunctionDefinition) ap
 		}
 	}
 	switch {
-	case name == "fd_renumber":
-		return func(ctx context.Context, stack []uint64) {
-			if int32(stack[1]) >= wire.MaxDescriptors { // wazero would grow its table to fit
-				panic(&ending{outcome: wire.OutOfDescriptors})
-			}
-			forward(ctx, stack)
-		}
+	case name == "poll_oneoff":
+		return s.poll
 	case name == "proc_exit":
 		return func(_ context.Context, stack []uint64) { panic(sys.NewExitError(uint32(stack[0]))) }
 	case strings.HasPrefix(name, "path_"):
@@ -166,6 +161,7 @@ func (s *system) beginWithoutRights(ctx context.Context) (*firstBytes, error) {
 }
 
 func (s *system) makeStandIn(ctx context.Context, config wazero.ModuleConfig) (err error) {
+	s.descriptors = append(s.descriptors[:0], firstDescriptors[:]...)
 	s.standIn, err = s.engine.InstantiateModule(experimental.WithMemoryAllocator(ctx, memoryView{s.memory}), s.empty, config)
 	return err
 }
