@@ -66,7 +66,7 @@ func (s *server) launch(l Launch, host channel, files []*os.File) error {
 			}
 			_ = process.Kill()
 		}()
-		state, err := process.Wait()
+		state, err := waitForGroup(process)
 		stopHelping()
 		if err == nil {
 			_ = send(outcome, reply{Exit: exitStatus(state)})
@@ -96,6 +96,16 @@ func (s *server) start(l Launch, files, mounts []*os.File, connects channel) (_ 
 		stopHelping()
 	}
 	return process, stopHelping, err
+}
+
+// waitForGroup kills the rest of a program's group when it has ended. Bubblewrap's
+// child does not die with a parent that is killed while the sandbox is being made.
+func waitForGroup(process *os.Process) (*os.ProcessState, error) {
+	// Until the leader is reaped, no other group can have its number.
+	if retry(func() error { return unix.Waitid(unix.P_PID, process.Pid, nil, unix.WEXITED|unix.WNOWAIT, nil) }) == nil {
+		_ = unix.Kill(-process.Pid, unix.SIGKILL)
+	}
+	return process.Wait()
 }
 
 // obey remounts at each message, until the host hangs up.
