@@ -59,7 +59,7 @@ type gitRights struct {
 // folders, and the .git file, of the workspace's repository: they need no grant.
 // Any other repository must lie where the command may write.
 // checkouts holds the files that git is known to have written from its history,
-// which no default keeps from being written.
+// and those that go with a removed git folder. No default keeps them from being written.
 //
 // Only a caller that judges the content of what is written may use the result.
 func (c *Command) GitFiles(own []string, checkouts ...string) *Rights {
@@ -88,7 +88,7 @@ func (g *gitRights) decide(d Decision, p place, origin string) (_ Decision, sett
 	if g == nil {
 		return d, false
 	}
-	if d.Kind == Write && g.protects(p) {
+	if d.Kind == Write && g.protects(p) && !g.checksOut(Write, p) {
 		return d.refuse(Protected, "**/"+gitName, ""), true
 	}
 	_, own := g.withinOwn(p)

@@ -89,8 +89,8 @@ func (p *process) temporaryIn(line string, box confined) string {
 		return ""
 	}
 	for _, match := range signs().path.FindAllStringSubmatch(line, 8) {
-		path := match[1]
-		isNamed := slices.ContainsFunc(p.argv, func(word string) bool { return strings.Contains(word, path) })
+		path := filepath.Clean(match[1])
+		isNamed := slices.ContainsFunc(p.argv, func(word string) bool { return strings.Contains(word, match[1]) })
 		if isNamed && topFolder(path) == "/tmp" && box.IsTemporary(path) && !box.Shows(path) {
 			return "each command has a /tmp of its own, which starts empty. Keep in the workspace what a later command needs; to show the host's " +
 				path + ", add it to the rule's read list."

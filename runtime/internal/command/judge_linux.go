@@ -14,6 +14,7 @@ import (
 
 const (
 	tooDeep      rights.Cause = "its path is too long to be checked"
+	instructs    rights.Cause = "it instructs the model, so no command may change it; file.edit can, if a person agrees"
 	reservedName rights.Cause = "Cordon keeps that name for applying changes"
 )
 
@@ -33,6 +34,9 @@ func judge(files *rights.Rights, changes []overlay.Change) (allowed []vfs.Change
 		if d.Allowed {
 			passed = append(passed, c)
 			continue
+		}
+		if d.Cause == rights.Protected && rights.NeedsPerson(d.Rule) {
+			d.Cause, d.Rule = instructs, ""
 		}
 		if !c.Rewritten {
 			refusals = append(refusals, d)

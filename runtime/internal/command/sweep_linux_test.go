@@ -43,6 +43,13 @@ func TestProtectedNamesInSubfoldersAreSetAside(t *testing.T) {
 	}
 }
 
+func TestALongPathHidesNoProtectedName(t *testing.T) {
+	f := newFixture(t, true)
+	_, err := f.exec(t.Context(), shell(`perl -e 'for (1..30) { mkdir "d" x 200; chdir "d" x 200 or die } mkdir ".git"'`), "")
+	f.wantRefusal(err, strings.Repeat(strings.Repeat("d", 200)+"/", 30)+".git")
+	f.prints("echo later", "later\n")
+}
+
 func TestLockingAFolderHidesNoProtectedName(t *testing.T) {
 	f := newFixture(t, true)
 	_, err := f.exec(t.Context(), shell("mkdir -p a/b/.git && chmod 100 a/b && chmod 400 a"), "")

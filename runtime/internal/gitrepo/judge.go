@@ -30,6 +30,8 @@ type judgement struct {
 	refusals []rights.Decision
 	// fetched holds the git folders into which the command has fetched.
 	fetched map[string]bool
+	// leftovers holds the hooks and the like that go with a git folder which is removed whole.
+	leftovers []string
 	// fatal is set by a refusal without which the rest would not make sense.
 	fatal bool
 }
@@ -81,7 +83,7 @@ func (v *View) Judge(changes []vfs.Change) Verdict {
 	if j.fatal {
 		return Verdict{nil, j.refusals, v.Files}
 	}
-	return Verdict{j.result(changes), j.refusals, v.command.GitFiles(v.ownPlaces, j.checkouts()...)}
+	return Verdict{j.result(changes), j.refusals, v.command.GitFiles(v.ownPlaces, append(j.checkouts(), j.leftovers...)...)}
 }
 
 // result leaves out, besides, what cannot land without a change that was dropped:
@@ -181,6 +183,8 @@ func (j *judgement) judgeFolder(gitDir string, changed []string) {
 	for _, rest := range changed {
 		name := path.Join(gitDir, rest)
 		switch d := j.Files.Write(j.name(name)); {
+		case j.after.kind(gitDir) == absent && d.Cause == rights.Protected:
+			j.leftovers = append(j.leftovers, name)
 		case !d.Allowed:
 			delete(j.kept, name)
 			j.refusals = append(j.refusals, d)

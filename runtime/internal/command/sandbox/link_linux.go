@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"os"
+	"path/filepath"
 
 	"cordon/runtime/rights"
 )
@@ -18,7 +19,11 @@ func (l protectedLink) restore() bool {
 	if now, err := os.Readlink(l.path); err == nil && now == l.target {
 		return false
 	}
-	_, _ = setAside(l.path) // fails if the link was only removed
+	if file, err := openExactly(filepath.Dir(l.path)); err == nil {
+		folder := unlock(file)
+		defer folder.close()
+		_, _ = folder.setAside(filepath.Base(l.path)) // fails if the link was only removed
+	}
 	_ = os.Symlink(l.target, l.path)
 	return true
 }

@@ -51,40 +51,42 @@ func newSweep(v *view) *sweep {
 
 func (s *sweep) run() []rights.Decision {
 	for _, root := range s.roots {
-		s.visit(root)
+		if file, err := openExactly(root); err == nil {
+			s.visit(unlock(file), root)
+		}
 	}
 	return s.refusals
 }
 
-func (s *sweep) visit(dir string) {
-	if unix.Access(dir, unix.R_OK|unix.X_OK) != nil { // the command may have locked it
-		if folder, err := openUnlocked(dir); err == nil {
-			defer folder.close()
-		}
-	}
-	entries, _ := os.ReadDir(dir) // a root may be a file
+// visit closes folder. It goes by descriptors, since a command can make a path too long to open.
+func (s *sweep) visit(folder *unlockedFolder, dir string) {
+	defer folder.close()
+	entries, _ := os.ReadDir(descriptorPath(folder.file)) // a root may be a file
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
+		path := dir + "/" + entry.Name()
 		if s.guarded[path] {
 			continue
 		}
 		// Packages ship an AGENTS.md, and only the workspace's own is read.
 		if refusal := s.files.Write(path); refusal.Cause == rights.Protected && !rights.NeedsPerson(path) {
-			s.refuse(path, refusal)
+			s.refuse(folder, path, refusal)
 		} else if entry.IsDir() {
-			s.visit(path)
+			if inner, err := os.OpenFile(folder.at(entry.Name()), unix.O_PATH|unix.O_NOFOLLOW|unix.O_DIRECTORY, 0); err == nil {
+				s.visit(unlock(inner), path)
+			}
 		}
 	}
 }
 
-func (s *sweep) refuse(path string, refusal rights.Decision) {
-	info, err := os.Lstat(path)
-	if err != nil || isVacantPlaceholder(path, info) ||
+func (s *sweep) refuse(folder *unlockedFolder, path string, refusal rights.Decision) {
+	name := filepath.Base(path)
+	info, err := os.Lstat(folder.at(name))
+	if err != nil || isVacantPlaceholder(folder.at(name), info) ||
 		slices.ContainsFunc(s.earlier, func(old fs.FileInfo) bool { return os.SameFile(old, info) }) {
 		return
 	}
 	refusal.Target, refusal.Rule = hostpath.Name(s.files.Workspace, path), ""
-	if aside, err := setAside(path); err != nil {
+	if aside, err := folder.setAside(name); err != nil {
 		refusal.Cause += rights.Cause(fmt.Sprintf(", and it could not be renamed (%v); remove it unless you made it", err))
 	} else {
 		refusal.Cause += rights.Cause(", so it was renamed " + aside + "; if you made it, rename it back")
@@ -94,18 +96,15 @@ func (s *sweep) refuse(path string, refusal rights.Decision) {
 	}
 }
 
-// setAside renames path within its folder, and returns the new name. It removes
-// nothing, since there is no telling a command's work from the user's.
-func setAside(path string) (string, error) {
-	folder, err := openUnlocked(filepath.Dir(path))
-	if err != nil {
-		return "", err
-	}
-	defer folder.close()
-	fd, name := int(folder.file.Fd()), filepath.Base(path)
-	aside := name + ".refused-" + rand.Text()[:8]
+// setAside renames an entry, and returns the new name. It removes nothing, since
+// there is no telling a command's work from the user's.
+func (f *unlockedFolder) setAside(name string) (string, error) {
+	fd, aside := int(f.file.Fd()), name+".refused-"+rand.Text()[:8]
 	return aside, unix.Renameat(fd, name, fd, aside)
 }
+
+// at returns a short path to an entry.
+func (f *unlockedFolder) at(name string) string { return descriptorPath(f.file) + "/" + name }
 
 // An unlockedFolder gives its owner full access for as long as it is open.
 type unlockedFolder struct {
@@ -113,17 +112,13 @@ type unlockedFolder struct {
 	mode fs.FileMode
 }
 
-func openUnlocked(dir string) (*unlockedFolder, error) {
-	file, err := openExactly(dir)
-	if err != nil {
-		return nil, err
-	}
+func unlock(file *os.File) *unlockedFolder {
 	f := &unlockedFolder{file: file, mode: 0o700}
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		f.mode = info.Mode()
 	}
 	f.chmod(f.mode | 0o700)
-	return f, nil
+	return f
 }
 
 func (f *unlockedFolder) chmod(mode fs.FileMode) {

@@ -95,6 +95,9 @@ func (v *view) visitFolder(ctx context.Context, path string, outer, want access,
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if len(path) > maxScannedPath {
+		want = absent
+	}
 	var entries []fs.DirEntry
 	if want != absent {
 		var err error
