@@ -31,12 +31,28 @@ func (l *launch) connect(spec *sandbox.Spec) (err error) {
 		spec.Env = slices.Concat(spec.Env, noRetries)
 		return err
 	}
-	spec.Env = slices.Concat(spec.Env, spec.Wire.Env())
+	spec.Env = slices.Concat(l.standInTokens(), spec.Env, spec.Wire.Env())
 	l.ports = spec.Wire
 	files := spec.Wire.Files(l.javaFolders())
 	maps.Copy(files, spec.Given)
 	spec.Given = files
 	return nil
+}
+
+// standInTokens sets the variable of each secret that is added to the command's
+// requests: a program such as gh sends none unless it believes that it has a token.
+func (l *launch) standInTokens() (env []string) {
+	if l.Web == nil {
+		return nil
+	}
+	for _, secret := range web.SecretsOf(l.Web.Grant) {
+		for _, name := range l.Rights.HiddenEnv {
+			if value := l.getenv(name); value != "" && value == l.Secrets[secret] {
+				env = append(env, name+"=supplied-by-cordon")
+			}
+		}
+	}
+	return env
 }
 
 // javaFolders leaves out those that a command could have filled with links.

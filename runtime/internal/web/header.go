@@ -65,15 +65,25 @@ func guestHeader(given map[string][]string, holdsSecrets bool) (http.Header, err
 
 // holdsSecrets reports whether any rule of the grant sends a secret. A server
 // may give one back in answer to a request that did not carry it.
-func (b *broker) holdsSecrets() bool {
-	for _, rule := range b.Rights.Grant.HTTP {
+func (b *broker) holdsSecrets() bool { return len(SecretsOf(b.Rights.Grant)) > 0 }
+
+// SecretsOf names the secrets that the grant's rules send, perhaps more than once.
+func SecretsOf(g rights.Grant) (names []string) {
+	for _, rule := range g.HTTP {
 		for _, parts := range rule.Headers {
-			if slices.ContainsFunc(parts, func(part rights.HeaderPart) bool { return part.Secret != "" }) {
-				return true
-			}
+			names = append(names, secretsIn(parts)...)
 		}
 	}
-	return false
+	return names
+}
+
+func secretsIn(parts []rights.HeaderPart) (names []string) {
+	for _, part := range parts {
+		if part.Secret != "" {
+			names = append(names, part.Secret)
+		}
+	}
+	return names
 }
 
 // addHeaders puts a rule's headers in place of any of the same name, and returns
@@ -91,11 +101,7 @@ func (b *broker) addHeaders(header http.Header, added map[string][]rights.Header
 			}
 		}
 		header.Set(name, value)
-		for _, part := range parts {
-			if part.Secret != "" {
-				secrets = append(secrets, part.Secret)
-			}
-		}
+		secrets = append(secrets, secretsIn(parts)...)
 	}
 	slices.Sort(secrets)
 	return slices.Compact(secrets), nil

@@ -56,6 +56,13 @@ func (k *Link) Close() {
 	}
 }
 
+// WasUsed reports whether the command has connected to the broker.
+func (k *Link) WasUsed() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.entrance != nil
+}
+
 // Connect stands in for a connect(2) of the command's on a TCP socket, and returns
 // its result. If handled is false, the call should go ahead as it was made.
 func (k *Link) Connect(socket int, to netip.AddrPort) (result unix.Errno, handled bool) {

@@ -21,8 +21,8 @@ type Direct struct {
 	sweep        *sweep
 	guards       *overlay.Watcher
 	// These are set if it has a Wire.
-	downloads *downloads
-	child     *keeper.Child
+	wired *view
+	child *keeper.Child
 }
 
 // PrepareDirect lays out a sandbox. It may make empty folders in the workspace, which Close removes.
@@ -45,7 +45,7 @@ func PrepareDirect(ctx context.Context, bwrap string, spec Spec) (_ *Direct, err
 		return nil, err
 	}
 	if w := spec.Wire; w != nil {
-		d.downloads, v.downloads.keeper = &v.downloads, w.keeper
+		d.wired, v.downloads.keeper = v, w.keeper
 		if v.downloads.mounts, v.downloads.writes, err = w.stage.newFolders(w.keeper); err != nil {
 			return nil, err
 		}
@@ -125,10 +125,10 @@ func (d *Direct) Close() (refusals []rights.Decision) {
 	if d.child != nil {
 		d.child.Close()
 	}
-	if d.downloads != nil {
-		d.downloads.release()
-		d.downloads.keeper.Remove(d.downloads.mounts.Keeper)
-		d.downloads.keeper.Remove(d.downloads.writes.Keeper)
+	if v := d.wired; v != nil {
+		v.releaseDownloads()
+		v.downloads.keeper.Remove(v.downloads.mounts.Keeper)
+		v.downloads.keeper.Remove(v.downloads.writes.Keeper)
 	}
 	if d.guards != nil {
 		d.guards.Close()

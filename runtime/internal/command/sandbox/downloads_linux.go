@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,7 +42,8 @@ type downloads struct {
 	// mounts and writes are the command's own folders in the keeper.
 	mounts, writes keeper.Folder
 	overlays       []keeper.Overlay
-	locks          []*os.File
+	// claimed are the kept folders that are its upper layers, each locked.
+	claimed []*os.File
 }
 
 // cacheSettings lead into cache the programs that would keep their downloads in the home, which is discarded.
@@ -138,15 +140,40 @@ func (d *downloads) claim(dir string) bool {
 	}
 	lock, err := lockFolder(dir, unix.LOCK_EX|unix.LOCK_NB)
 	if err == nil {
-		d.locks = append(d.locks, lock)
+		d.claimed = append(d.claimed, lock)
 	}
 	return err == nil
 }
 
-// release lets the next command keep its downloads. Call it once the sandbox is empty.
-func (d *downloads) release() {
-	for _, lock := range d.locks {
-		lock.Close()
+// releaseDownloads lets the next command keep its own. Call it once the sandbox is empty.
+func (v *view) releaseDownloads() {
+	d := &v.downloads
+	for _, folder := range d.claimed {
+		_ = os.Chmod(folder.Name()+"-work/work", 0o700) // the kernel's own has no rights at all
+		if v.Wire != nil && v.Wire.WasUsed() {
+			makeRemovable(folder.Name())
+		}
+		folder.Close()
 	}
-	d.locks = nil
+	d.claimed = nil
+}
+
+// makeRemovable lets a person clear Cordon's cache with rm, though Go makes each module read-only.
+func makeRemovable(cache string) {
+	root, err := os.OpenRoot(cache)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil && info.Mode()&0o200 == 0 {
+			_ = root.Chmod(name, info.Mode()|0o700)
+		} else if strings.Contains(entry.Name(), "@") { // a module that was seen to before
+			return fs.SkipDir
+		}
+		return nil
+	})
 }

@@ -103,7 +103,7 @@ func (b *Staged) Kill() { b.child.Kill() }
 func (b *Staged) Wait() int {
 	exit := b.child.Wait()
 	b.awaitEnd()
-	b.layout.downloads.release()
+	b.layout.releaseDownloads()
 	b.stopMirroring()
 	if limit := b.overDisk(b.diskUsed()); limit != nil {
 		b.stop(limit)
@@ -143,7 +143,7 @@ func (b *Staged) Close() {
 		}
 		b.awaitEnd()
 		if b.layout.view != nil {
-			b.layout.downloads.release()
+			b.layout.releaseDownloads()
 		}
 		b.keeper.Remove(b.layout.masks.Keeper)
 		b.keeper.Remove(b.layout.writes.Keeper)
