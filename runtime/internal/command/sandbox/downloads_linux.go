@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sys/unix"
 
@@ -17,6 +18,8 @@ import (
 
 // Go and Cargo build from the folders that they download into. A command finds
 // the person's own there, under an overlay that takes all it writes.
+
+const goManifest, cargoManifest = "go.mod", "Cargo.toml"
 
 // A packageCache is one such folder.
 type packageCache struct {
@@ -29,10 +32,10 @@ func (v *view) packageCaches() []packageCache {
 	goPath, _, _ := strings.Cut(cmp.Or(getenv(v.Env, "GOPATH"), v.home+"/go"), ":")
 	cargo := cmp.Or(getenv(v.Env, "CARGO_HOME"), v.home+"/.cargo")
 	return []packageCache{
-		{"go-modules", cmp.Or(getenv(v.Env, "GOMODCACHE"), goPath+"/pkg/mod"), "go", "go.mod"},
-		{"go-sums", goPath + "/pkg/sumdb", "go", "go.mod"},
-		{"cargo-registry", cargo + "/registry", "cargo", "Cargo.toml"},
-		{"cargo-git", cargo + "/git", "cargo", "Cargo.toml"},
+		{"go-modules", cmp.Or(getenv(v.Env, "GOMODCACHE"), goPath+"/pkg/mod"), "go", goManifest},
+		{"go-sums", goPath + "/pkg/sumdb", "go", goManifest},
+		{"cargo-registry", cargo + "/registry", "cargo", cargoManifest},
+		{"cargo-git", cargo + "/git", "cargo", cargoManifest},
 	}
 }
 
@@ -71,11 +74,29 @@ func (v *view) addDownloads() error {
 		if !filepath.IsAbs(path) || !v.hasProgram(cache.program) || !v.mayOverlay(path) {
 			continue
 		}
-		if err := v.overlayCache(cache, path); err != nil {
+		if !v.uses(cache) { // an overlay would add a millisecond to every command
+			if v.mounts.at(path) != scratch {
+				v.mounts[path] = mount{access: scratch}
+			}
+		} else if err := v.overlayCache(cache, path); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// noteManifest takes the name of each file that the command can see.
+func (v *view) noteManifest(name string) {
+	if name == goManifest || name == cargoManifest {
+		v.manifests.Store(name, true)
+	}
+}
+
+// uses reports whether the command is likely to want a cache. If not, it finds an empty one.
+func (v *view) uses(cache packageCache) bool {
+	_, hasManifest := v.manifests.Load(cache.manifest)
+	words := strings.FieldsFunc(strings.Join(v.Argv, " "), func(r rune) bool { return !unicode.IsLetter(r) })
+	return hasManifest || slices.Contains(words, cache.program)
 }
 
 func (v *view) hasProgram(name string) bool {
@@ -149,7 +170,7 @@ func (d *downloads) claim(dir string) bool {
 func (v *view) releaseDownloads() {
 	d := &v.downloads
 	for _, folder := range d.claimed {
-		_ = os.Chmod(folder.Name()+"-work/work", 0o700) // the kernel's own has no rights at all
+		makeRemovable(folder.Name() + "-work")
 		if v.Wire != nil && v.Wire.WasUsed() {
 			makeRemovable(folder.Name())
 		}
@@ -158,7 +179,8 @@ func (v *view) releaseDownloads() {
 	d.claimed = nil
 }
 
-// makeRemovable lets a person clear Cordon's cache with rm, though Go makes each module read-only.
+// makeRemovable lets a person clear Cordon's cache with rm: Go makes each
+// module read-only, and the kernel gives its work folders no rights at all.
 func makeRemovable(cache string) {
 	root, err := os.OpenRoot(cache)
 	if err != nil {

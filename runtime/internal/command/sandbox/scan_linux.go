@@ -78,6 +78,7 @@ func (s *scan) folder(fd int, path string, isSparse bool) {
 		case isDir:
 			subfolders = append(subfolders, subfolder{name, seen == sparse})
 		}
+		s.noteManifest(name)
 		if name == ".git" {
 			s.note(&s.gits, path+"/"+name)
 		}

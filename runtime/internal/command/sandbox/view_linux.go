@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"cordon/internal/base/hostpath"
 	"cordon/runtime/rights"
@@ -27,8 +28,10 @@ var (
 // view is the file system that one command sees.
 type view struct {
 	Spec
-	mounts    mounts
-	home      string
+	mounts mounts
+	home   string
+	// manifests has the name of each kind of package manifest that was seen.
+	manifests sync.Map
 	downloads downloads
 	// spelled holds the ExtraReads as they were given, and hidden what is masked.
 	spelled, hidden []string

@@ -62,6 +62,7 @@ func (v *view) visit(ctx context.Context, path string, kind fs.FileMode, outer a
 	if len(v.mounts) > maxMounts {
 		return errTooManyMounts
 	}
+	v.noteManifest(filepath.Base(path))
 	if filepath.Base(path) == ".git" {
 		v.gits = append(v.gits, path)
 	}
