@@ -15,7 +15,7 @@ type allowance struct {
 }
 
 func (l *loader) allow(b *block) {
-	a := allowance{skill: b.name(), source: parsed(b, "source", l.source), grant: b.grant()}
+	a := allowance{skill: b.name(), source: parsed(b, "source", l.identity), grant: b.grant()}
 	if l.file != l.cfg.UserFile {
 		b.Fail(b.at, "An allow block belongs in your own agent.hcl", "Here, write its rules in the skill's grant.")
 	}
@@ -33,13 +33,13 @@ func (l *loader) holdsIn(workspace string) bool {
 // name stands for. What was meant for other code has no effect.
 func (l *loader) settlePersonal() {
 	c := l.cfg
-	c.Approvals = slices.DeleteFunc(c.Approvals, func(a Approval) bool { return a.Source != "" && a.Source != c.Skills[a.Skill].Source })
+	c.Approvals = slices.DeleteFunc(c.Approvals, func(a Approval) bool { return a.Source != "" && a.Source != c.Skills[a.Skill].Identity() })
 	for _, a := range l.allowances {
 		s, known := c.Skills[a.skill]
 		if !known {
 			s = newSkill(a.skill)
 		}
-		if a.source == s.Source || a.source == "" && s.SourceFile == c.UserFile {
+		if a.source == s.Identity() || a.source == "" && s.SourceFile == c.UserFile {
 			s.Grant = s.Grant.Plus(a.grant)
 			c.Skills[a.skill] = s
 		}

@@ -78,7 +78,7 @@ func parseApprovedHTTP(text string) (string, error) {
 }
 
 func (l *loader) approval(b *block) {
-	a := Approval{Skill: b.name(), Workspace: parsed(b, "workspace", l.hostPath), Source: parsed(b, "source", l.source), Origin: b.origin()}
+	a := Approval{Skill: b.name(), Workspace: parsed(b, "workspace", l.hostPath), Source: parsed(b, "source", l.identity), Origin: b.origin()}
 	a.Write = parsedList(b, "write", func(name string) (string, error) {
 		name, err := l.targetPath(name)
 		return path.Clean(name), err

@@ -155,6 +155,8 @@ type Skill struct {
 	Limits       Limits
 	LimitsOrigin string
 	Origin       string
+	// Server is set for an mcp block, whose tools all have these settings.
+	Server *Server
 }
 
 // Limits bound one call. Sizes are in bytes, and zero means not set.
@@ -223,6 +225,9 @@ type Ceiling struct {
 	Models, Sources []string
 	// Signers is as for a Skill, and holds for all but the built-in ones.
 	Signers []string
+	// Servers holds the commands, packages and addresses that MCP servers may have. If it
+	// is nil, all may, unless Sources or Signers is set.
+	Servers []string
 	// RequireWall forbids workers that the system cannot confine.
 	RequireWall bool
 	// RequireBoundedSkills keeps every instruction skill to its grant, also one that has none.

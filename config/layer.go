@@ -35,6 +35,7 @@ func (l *loader) layer(b *block) {
 	b.each("agent", l.agent)
 	b.each("secret", l.secret)
 	b.each("skill", l.skill)
+	b.each("mcp", l.server)
 	b.nested("approval", 1, nil, l.approval) // after the skills, whose sources drop earlier approvals
 	b.nested("allow", 1, nil, l.allow)
 	l.rules(b)
@@ -151,6 +152,9 @@ func (l *loader) skill(b *block) {
 	name := b.name()
 	s, known := l.cfg.Skills[name]
 	source := parsed(b, "source", l.source)
+	if s.Server != nil && source == "" {
+		b.check(fmt.Errorf("this is the MCP server at %s; write mcp %q to change it", s.Origin, name))
+	}
 	if !known || source != "" {
 		// What was granted or approved was meant for other code.
 		s = newSkill(name)

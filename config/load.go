@@ -38,6 +38,9 @@ type Options struct {
 	Home string
 	// SystemPolicy is loaded if it exists. The default is /etc/cordon/policy.hcl.
 	SystemPolicy string
+
+	// added is read as a last layer, as if it stood in the file addedTo.
+	added, addedTo string
 }
 
 func (o Options) userFile() string {
@@ -150,6 +153,11 @@ func loadAll(opts Options, workspace, projectFile, projectText string) *loader {
 	l.local = nil
 	if projectFile != "" {
 		l.apply(projectFile, projectText, fileName, l.layer)
+	}
+	if opts.added != "" {
+		local := l.local // it is no part of what was trusted
+		l.parse(opts.addedTo, opts.added, fileName, l.layer)
+		l.local = local
 	}
 	l.lapseDefaults()
 	l.settlePersonal()

@@ -72,6 +72,7 @@ func (l *loader) ceiling(b *block) {
 		Models: parsedList(b, "models", parseModelPattern), Sources: parsedList(b, "sources", l.sourcePattern),
 	}
 	c.Signers = parsedList(b, "signers", parseSigner)
+	c.Servers = parsedList(b, "servers", parseServerPattern)
 	c.RequireBoundedSkills = b.boolean("require_bounded_skills", false)
 	b.one("limits", func(limits *block) { c.Limits = limits.limits() })
 	restrict := func(kind rights.Kind, written bool) {

@@ -57,10 +57,15 @@ func (c *Config) Signers(s Skill) []SignerRule {
 // offIfForbidden does not fail, so that a new ceiling leaves a person able to
 // work, and to remove the skill.
 func (c *Config) offIfForbidden(s Skill) Skill {
-	if s.Source == "" || !s.Enabled {
-		return s
+	var err error
+	switch {
+	case !s.Enabled:
+	case s.Server != nil:
+		err = c.checkServer(s)
+	case s.Source != "":
+		err = c.CheckSource(s.Source)
 	}
-	if err := c.CheckSource(s.Source); err != nil {
+	if err != nil {
 		s.Enabled, s.Forbidden = false, err.Error()
 	}
 	return s

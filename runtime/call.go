@@ -49,6 +49,8 @@ type Call struct {
 	// CommandTools are folders of the host's own, such as installed packages, that
 	// commands may read whole. CommandData are those that they write, unstaged.
 	CommandTools, CommandData []string
+	// CommandHome, if set, is one more folder of CommandData, and their HOME.
+	CommandHome string
 	// CommandEnv holds NAME=value for commands. Its PATH goes before the host's.
 	CommandEnv []string
 	// CommandOutput, if set, gets what the module's commands print as they run.

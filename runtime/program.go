@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"path/filepath"
 	"sync"
 
@@ -22,7 +21,7 @@ func (r *Runtime) commandOptions(c Call, m *monitor) (_ command.Options, unsettl
 	var first error
 	o := command.Options{
 		Rights: c.Rights, Supervisor: m, Limits: c.Limits, Env: c.Env, Variables: c.CommandEnv, Live: c.CommandOutput,
-		Secrets: c.Secrets, ExtraReads: c.CommandReads, Tools: c.CommandTools, Data: c.CommandData,
+		Secrets: c.Secrets, ExtraReads: c.CommandReads, Tools: c.CommandTools, Data: c.CommandData, Home: c.CommandHome,
 		Loopback: c.Loopback, Compartment: c.Compartment, Stage: r.stage, Draft: c.commandLayer,
 		Settle: func(ctx context.Context, files *rights.Rights, supervisor Supervisor, changes []vfs.Change) error {
 			m.pause() // a large change takes its time
@@ -95,46 +94,6 @@ func (r *Runtime) RunProgram(ctx context.Context, c Call, dir string) (exit int,
 	})
 	return exit, err
 }
-
-// A Program is a native command that outlives the call that started it. It
-// sees later changes to its files, and has no limit on time or output.
-type Program struct {
-	runtime *Runtime
-	program command.Program
-}
-
-// StartProgram starts what [Runtime.RunProgram] runs. Its streams stay in use
-// until it ends, and so does c.Supervisor, for its requests. Stop it afterwards.
-func (r *Runtime) StartProgram(ctx context.Context, c Call, dir string) (*Program, error) {
-	p := &Program{runtime: r}
-	err := r.withCommands(ctx, c, func(ctx context.Context, o command.Options) (err error) {
-		streams := command.Streams{Stdin: c.Stdin, Stdout: c.Stdout, Stderr: cmp.Or(c.Stderr, io.Discard)}
-		p.program, err = command.Start(ctx, o, c.Args, dir, streams, true)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return p, nil
-}
-
-// Done is closed when the program has ended.
-func (p *Program) Done() <-chan struct{} { return p.program.Done() }
-
-// During shows the program its files as they are now, and calls do, under c's time
-// limit. If that succeeds, what the program wrote meanwhile is a change of c's.
-// If not, stop the program, or a later call gets those changes.
-func (p *Program) During(ctx context.Context, c Call, do func(context.Context) error) error {
-	return p.runtime.withCommands(ctx, c, func(ctx context.Context, o command.Options) error {
-		if err := do(ctx); err != nil {
-			return err
-		}
-		return p.program.Offer(ctx, o)
-	})
-}
-
-// Stop kills the program, waits until it is gone, and drops its unsettled writes.
-func (p *Program) Stop() { p.program.Stop() }
 
 // A JobOwner is the skill and compartment that started a job.
 type JobOwner = command.Owner

@@ -45,6 +45,9 @@ func (c *Command) Expand(rawArgs string) string { return c.template.Expand(rawAr
 
 func read(name string, files []file) (*Command, error) {
 	winner := files[0]
+	if winner.given != nil {
+		return new(*winner.given), nil
+	}
 	text, err := readText(winner)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ type lister struct {
 }
 
 func (l *lister) warn(name string, err error) {
-	l.warnings = append(l.warnings, file{l.source, name}.warning(err))
+	l.warnings = append(l.warnings, file{source: l.source, name: name}.warning(err))
 }
 
 func (l *lister) listRoot() {
@@ -82,7 +82,7 @@ func (l *lister) visit(name string, kind fs.FileMode, trail []fs.FileInfo) {
 	case !kind.IsRegular():
 		l.warn(name, errNotRegular)
 	default:
-		l.set.files[command] = append(l.set.files[command], file{l.source, name})
+		l.set.files[command] = append(l.set.files[command], file{source: l.source, name: name})
 	}
 }
 

@@ -41,6 +41,8 @@ type Set struct {
 type file struct {
 	source *Source
 	name   string // inside source.FS
+	// given is a command that has no file.
+	given *Command
 }
 
 func (f file) path() string { return filepath.Join(f.source.Path, filepath.FromSlash(f.name)) }
@@ -54,7 +56,7 @@ func Load(sources []Source) (set *Set, warnings []error) {
 	set = &Set{files: map[string][]file{}}
 	for _, source := range sources {
 		if source.File != "" {
-			set.files[source.Name] = append(set.files[source.Name], file{&source, source.File})
+			set.files[source.Name] = append(set.files[source.Name], file{source: &source, name: source.File})
 			continue
 		}
 		l := lister{source: &source, set: set}
@@ -62,6 +64,15 @@ func Load(sources []Source) (set *Set, warnings []error) {
 		warnings = append(warnings, l.warnings...)
 	}
 	return set, warnings
+}
+
+// Add lists a command whose text the caller gets from elsewhere, unless its name is taken.
+// Call it before the set is shared.
+func (s *Set) Add(command Command) {
+	if name := strings.ToLower(command.Name); s.files[name] == nil {
+		command.Name = name
+		s.files[name] = []file{{source: &Source{Path: command.Path, Scope: command.Scope}, given: &command}}
+	}
 }
 
 // Names returns the commands' names in order, without the "/".

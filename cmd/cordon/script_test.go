@@ -34,6 +34,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"cordon/internal/dev/mcptest"
 	"cordon/internal/dev/modeltest"
 	"cordon/internal/dev/testenv"
 )
@@ -46,7 +47,7 @@ var scriptCommands = map[string]scriptCommand{
 }
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"cordon": main})
+	testscript.Main(m, map[string]func(){"cordon": main, "mcptest": mcptest.Main})
 }
 
 func TestScripts(t *testing.T) {

@@ -80,7 +80,7 @@ func (r *run) runCall(ctx context.Context, call model.Call, limit int) model.Mes
 		return model.Message{Text: text, Failed: failed}
 	}
 	output, err := tool.Run(ctx, json.RawMessage(call.Arguments))
-	picture := model.PictureOf(output)
+	caption, picture := model.CutPicture(output)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return failure("the user cancelled this call while it ran.")
@@ -91,7 +91,11 @@ func (r *run) runCall(ctx context.Context, call model.Call, limit int) model.Mes
 	case output == "":
 		return model.Message{Text: "Done, with no output."}
 	case picture != nil:
-		return r.showPicture(picture, limit)
+		message := r.showPicture(picture, limit)
+		if caption != "" {
+			message.Text += "\n" + Untrusted(tool.Name, cut(caption, limit/2))
+		}
+		return message
 	case tool.Trusted:
 		return model.Message{Text: cut(output, limit)}
 	}

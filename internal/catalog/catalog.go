@@ -151,17 +151,21 @@ func (c *Catalog) ShortName(skill string) string {
 // alias of that name leads to. No skill takes a name that a policy has locked.
 func (c *Catalog) Find(name string) (*registry.Skill, error) {
 	locked := c.Config.Routes[name].Locked || c.Config.Aliases[name].Locked
-	if skill := c.Skills.Get(name); skill != nil && !locked {
+	skill, decision := c.Skills.Get(name), c.Route("~"+name)
+	// A route keeps its name from a server, whose tools have others.
+	if skill != nil && !locked && (c.Config.Skills[name].Server == nil || decision.Branch != router.BranchSkill) {
 		return skill, nil
 	}
-	decision := c.Route("~" + name)
 	if decision.Branch == router.BranchSkill && len(decision.Args) == 0 {
 		return c.Skills.Get(decision.Name), nil
 	}
 	if err := c.Disabled(name); err != nil {
 		return nil, err
 	}
-	advice := "`cordon skill list` shows them all"
+	if standIn := c.standIn(name); standIn != nil && !locked {
+		return standIn, nil
+	}
+	advice := "`cordon skill list` shows them all" + c.Unpinned(name)
 	if decision.Branch == router.BranchSkill {
 		advice = "it is an alias with arguments, so write cordon -p '~" + name + "'"
 	} else if len(decision.Suggestions) > 0 {
@@ -180,7 +184,7 @@ func (c *Catalog) Disabled(name string) error {
 	} else if !settings.Enabled {
 		return fault.Errorf(fault.Invalid, "%s is disabled at %s; set enabled = true to use it", name, settings.Origin)
 	}
-	return nil
+	return c.notServed(name)
 }
 
 // Agent returns the agent with that name.

@@ -50,4 +50,5 @@ func (c *Catalog) loadCommands() {
 	add(UserScope, filepath.Dir(c.Dirs.Config), "zero/commands", "opencode/commands", "opencode/command")
 
 	c.Commands, c.CommandProblems = usercmd.Load(sources)
+	c.addPrompts()
 }

@@ -17,7 +17,7 @@ import (
 func (a *app) mcpCommand() *cobra.Command {
 	var agent, dir string
 	command := &cobra.Command{
-		Use: "mcp", Short: "Serve skills and commands to an MCP client on stdio", Args: argCount(0, 0),
+		Use: "mcp", Short: "Serve skills and commands to an MCP client on stdio, or manage MCP servers", Args: noSubcommand,
 		Long: "Serve skills as tools and markdown commands as prompts to an MCP client, on stdin and stdout.\n" +
 			"Grants, flow rules, limits and the audit log are those of the prompt. Questions go to the\n" +
 			"client, and are denials if it cannot show them. The project must be trusted beforehand.",
@@ -35,6 +35,7 @@ func (a *app) mcpCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&agent, "agent", "default", "serve only the skills of the agent block with this `NAME`")
 	command.Flags().StringVar(&dir, "dir", "", "start in `FOLDER`, not in the one that the client chose")
+	command.AddCommand(a.mcpAddCommand(), a.mcpImportCommand(), a.mcpListCommand(), a.mcpPinCommand(), a.mcpRemoveCommand())
 	return command
 }
 

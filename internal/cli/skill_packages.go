@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -30,6 +31,12 @@ func (a *app) syncPackages(ctx context.Context, names []string, refresh bool) er
 	var worst error
 	for _, name := range names {
 		skill, settings := skills.Get(name), cfg.Skill(name)
+		if settings.Server != nil {
+			if err := a.syncServer(ctx, cfg, settings, refresh); err != nil {
+				a.terminal.Error(err.Error())
+				worst = cmp.Or(worst, err)
+			}
+		}
 		if skill == nil || skill.Dir == "" {
 			continue
 		}

@@ -63,12 +63,15 @@ func showSkill(c *catalog.Catalog, skill *registry.Skill) (shownSkill, error) {
 	if err != nil {
 		return shown, err
 	}
-	settings := c.Config.Skill(skill.Name)
+	settings := c.Config.Skill(skill.Grantee())
 	shown.Digest, shown.Schema, shown.Asks = digest, skill.Schema(), append(shown.Asks, settings.Ask...)
 	if manifest, _ := skill.Manifest(); manifest != nil {
 		shown.Requested = append(shown.Requested, describe.Grant(manifest.Request, manifest.TypedPaths)...)
 	}
 	shown.Granted = append(shown.Granted, describe.Grant(settings.Grant, settings.TypedPaths)...)
+	if settings.Server != nil {
+		shown.Granted = append(shown.Granted, describe.Process(settings.Server.Process)...)
+	}
 	shown.Effective = append(shown.Effective, inspect.New(c).InEffect(skill)...)
 	return shown, nil
 }
@@ -85,7 +88,8 @@ func (s shownSkill) facts(c *catalog.Catalog) string {
 		}
 	}
 	section("From", s.Path)
-	if c.Grants.Bounded(c.Skills.Get(s.Name)) {
+	skill, _ := c.Find(s.Name) // it was just found
+	if c.Grants.Bounded(skill) {
 		section("Granted", s.Granted...)
 		section("Asks for", strings.Fields(strings.Trim(fmt.Sprint(s.Asks), "[]"))...)
 		out.WriteString("It is bounded: each call needs the tool's grant too. `cordon why` decides any one thing exactly.\n")
@@ -99,7 +103,7 @@ func (s shownSkill) facts(c *catalog.Catalog) string {
 	if command != nil {
 		section("Runs", rights.CommandLine(command), "as a confined program, which needs Linux")
 	}
-	if manifest, _ := c.Skills.Get(s.Name).Manifest(); manifest == nil {
+	if manifest, _ := skill.Manifest(); manifest == nil || skill.Served != nil {
 		section("Requested", "it has no skill.hcl, so the grant alone decides")
 	} else {
 		section("Requested", s.Requested...)
@@ -107,7 +111,7 @@ func (s shownSkill) facts(c *catalog.Catalog) string {
 	section("Granted", s.Granted...)
 	section("In effect", s.Effective...)
 	section("Asks for", strings.Fields(strings.Trim(fmt.Sprint(s.Asks), "[]"))...)
-	l := c.Config.Limits(s.Name)
+	l := c.Config.Limits(skill.Grantee())
 	size := func(n int64) string { return humanize.IBytes(uint64(n)) }
 	section("Limits", fmt.Sprintf("memory %s, time %s, output %s, disk %s", size(l.Memory), l.Time, size(l.Output), size(l.Disk)))
 	if len(c.Config.Skill(s.Name).Grant.Exec) > 0 || command != nil {

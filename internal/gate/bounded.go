@@ -19,8 +19,8 @@ type actor struct {
 }
 
 func (g *Gate) actorOf(request Request) actor {
-	if request.Bounded == nil {
-		return actor{catalog: g.catalog.Widened(request.Skill.Name, g.additionsFor(request, request.Skill.Name)...).Starting(request.Skill), skill: request.Skill}
+	if grantee := request.Skill.Grantee(); request.Bounded == nil {
+		return actor{catalog: g.catalog.Widened(grantee, g.additionsFor(request, grantee)...).Starting(request.Skill), skill: request.Skill}
 	}
 	widened := g.catalog.Widened(request.Bounded.Name, g.additionsFor(request, request.Bounded.Name)...)
 	through, tool := widened.Through(request.Bounded, request.Skill), request.Skill.Name

@@ -18,7 +18,10 @@ type executor interface {
 }
 
 // executorFor is the one place that tells the kinds of code apart.
-func (g *Gate) executorFor(skill *registry.Skill) executor {
+func (g *Gate) executorFor(skill *registry.Skill, s *supervisor) executor {
+	if skill.Served != nil {
+		return served{s}
+	}
 	if skill.Command() != nil {
 		return programs{g.runtime, g.catalog}
 	}

@@ -46,6 +46,7 @@ type Gate struct {
 	flows    atomic.Pointer[[]flow] // jobs read it at any time
 	runtime  *runtime.Runtime
 	modules  *modules
+	servers  *servers
 	recorder *recorder
 	draft    *runtime.Draft
 	// settling lets one caller at a time decide about the draft.
@@ -66,14 +67,16 @@ type Gate struct {
 
 // New starts nothing. Close the result.
 func New(c *catalog.Catalog, options Options) *Gate {
-	g := &Gate{options: options, recorder: &recorder{warn: options.Warn, turns: map[string]int{}}}
+	g := &Gate{options: options, servers: newServers(), recorder: &recorder{warn: options.Warn, turns: map[string]int{}}}
 	g.Use(c)
 	return g
 }
 
 // Use puts another catalog in effect. Warm workers and jobs stay, unless a
-// policy now wants other walls around them.
+// policy now wants other walls around them. MCP servers start anew.
 func (g *Gate) Use(c *catalog.Catalog) {
+	g.servers.stop()
+	g.servers = newServers()
 	if g.runtime != nil && g.catalog.Config.RequireWall() != c.Config.RequireWall() {
 		g.Close()
 		g.runtime, g.draft = nil, nil
@@ -97,10 +100,11 @@ func (g *Gate) Use(c *catalog.Catalog) {
 	g.recorder.use(c)
 }
 
-// Close ends the workers and the background jobs.
+// Close ends the workers, the MCP servers and the background jobs.
 func (g *Gate) Close() {
 	defer g.logJobs()
 	defer g.closeDraft()
+	g.servers.stop()
 	if err := g.runtime.Close(); err != nil {
 		g.options.Warn(printable.Line(err.Error())) // it may name a job's files
 	}
@@ -201,7 +205,7 @@ func (g *Gate) execute(ctx context.Context, request Request, s *supervisor) (sta
 	if err := checkLent(request); err != nil {
 		return 0, err
 	}
-	executor := g.executorFor(request.Skill)
+	executor := g.executorFor(request.Skill, s)
 	digest, err := executor.digest(request.Skill)
 	if err != nil {
 		return 0, err
@@ -237,7 +241,7 @@ func (g *Gate) newCall(request Request, s *supervisor) runtime.Call {
 		SkillDir: skill.Dir, Rights: s.actor.rights(request.Arguments.TypedPaths), Limits: runtime.Limits(s.config.Limits(s.settings.Name)),
 		Env: os.Environ(), Secrets: map[string]string{}, Supervisor: s,
 		Loopback: request.Scope.loopback, Draft: g.draft,
-		Author: runtime.Author{Who: askerNames[request.Asker], What: s.settings.Name},
+		Author: runtime.Author{Who: askerNames[request.Asker], What: s.heading.Skill},
 	}
 	if request.Arguments.Stdin != "" {
 		call.Stdin = strings.NewReader(request.Arguments.Stdin)

@@ -10,7 +10,9 @@ import (
 	"cordon/internal/approval"
 	"cordon/internal/base/fault"
 	"cordon/internal/base/printable"
+	"cordon/internal/catalog/hcledit"
 	"cordon/internal/inspect"
+	"cordon/internal/mcp/client"
 	"cordon/internal/skill/registry"
 	"cordon/runtime"
 	"cordon/runtime/rights"
@@ -34,6 +36,8 @@ type Report struct {
 	// Refused tells of the denials in spite of which the call succeeded, and of
 	// what the sandbox withheld from a command that failed.
 	Refused string
+	// Reply is the whole result of a server's tool, or nil.
+	Reply *client.Result
 	// Jobs tells of the background jobs that had ended before the call. The person has heard.
 	Jobs string
 }
@@ -57,6 +61,7 @@ func (s *supervisor) report(skill *registry.Skill, status int, err error) Report
 		s.noteDenial(denial{Decision: refusal.Decision})
 	}
 	r := Report{Touched: s.touched(), Changed: approval.Summary(approval.FoldGit(s.record.Written), s.record.More.Written), Drafted: s.record.Drafted}
+	r.Reply = s.reply
 	switch {
 	case err == nil && status == 0:
 		if len(s.denials) > 0 {
@@ -160,5 +165,5 @@ func (s *supervisor) limitAdvice() string {
 			return "; the policy at " + ceiling.Origin + " allows no more"
 		}
 	}
-	return fmt.Sprintf("; to raise it, set %s in the limits block of skill %q in agent.hcl", s.limit.Limit, s.settings.Name)
+	return fmt.Sprintf("; to raise it, set %s in the limits block of %s %q in agent.hcl", s.limit.Limit, hcledit.BlockType(s.settings), s.settings.Name)
 }

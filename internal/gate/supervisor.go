@@ -12,6 +12,7 @@ import (
 	"cordon/config"
 	"cordon/internal/approval"
 	"cordon/internal/audit"
+	"cordon/internal/mcp/client"
 	"cordon/runtime"
 	"cordon/runtime/rights"
 )
@@ -46,6 +47,8 @@ type supervisor struct {
 	untrusted map[string]string
 	// advice is added to the report of a call that failed.
 	advice string
+	// reply is set if the call was a server's.
+	reply *client.Result
 	// command is the last that was staged and waited for.
 	command string
 	ended   bool
@@ -61,7 +64,7 @@ var askerNames = map[audit.Asker]string{audit.Person: "you", audit.Model: "the m
 
 func (g *Gate) newSupervisor(caller Caller, a actor, stop context.CancelCauseFunc) *supervisor {
 	cfg, skill := a.catalog.Config, a.skill.Name
-	s := &supervisor{Caller: caller, gate: g, actor: a, config: cfg, settings: cfg.Skill(skill), stop: stop, started: time.Now()}
+	s := &supervisor{Caller: caller, gate: g, actor: a, config: cfg, settings: cfg.Skill(a.skill.Grantee()), stop: stop, started: time.Now()}
 	s.heading = g.recorder.place(caller.Scope, audit.Record{Kind: audit.Call, Call: newCallID(), Skill: skill, Tool: a.tool, Asker: caller.Asker})
 	s.record, s.untrusted = s.heading, map[string]string{}
 	s.attended.begin(caller.Person)

@@ -58,8 +58,11 @@ func (c *Inspector) Check() []hclfile.Diagnostic {
 	k.checkCommands()
 	k.checkNames()
 	k.checkHistory()
+	k.checkServers()
 	for _, skill := range c.Skills.All {
-		k.checkSkill(skill)
+		if skill.Served == nil {
+			k.checkSkill(skill)
+		}
 	}
 	return k.found
 }

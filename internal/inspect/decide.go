@@ -54,6 +54,8 @@ func (c *Inspector) Decide(name string, kind rights.Kind, target ...string) (rig
 		if port, err := strconv.ParseUint(target[0], 10, 16); err != nil || port == 0 {
 			return rights.Decision{}, fault.Errorf(fault.Invalid, "a port is a number from 1 to 65535")
 		}
+	case kind == rights.Exec && n > 0 && skill.Served != nil:
+		return decideForServer(r, skill.Served.Server, kind, rights.CommandLine(target)), nil
 	case kind == rights.Exec && n > 0 && skill.Command() != nil: // it can start anything, if it can run itself
 		decision, _ := r.AsProgram(skill.Command()).Exec(skill.Command())
 		decision.Target = rights.CommandLine(target)
@@ -65,6 +67,9 @@ func (c *Inspector) Decide(name string, kind rights.Kind, target ...string) (rig
 	case (kind == rights.Read || kind == rights.Write || kind == rights.Env) && n == 1:
 	default:
 		return rights.Decision{}, fault.Errorf(fault.Invalid, "ask about read PATH, write PATH, http [METHOD] URL, exec COMMAND…, env NAME, listen PORT or git")
+	}
+	if skill.Served != nil {
+		return decideForServer(r, skill.Served.Server, kind, strings.Join(target, " ")), nil
 	}
 	if program := skill.Command(); program != nil {
 		return decideForProgram(r.AsProgram(program), program, kind, strings.Join(target, " ")), nil

@@ -14,6 +14,7 @@ import (
 
 	"cordon/internal/base/textfile"
 	"cordon/internal/skill/bundle"
+	"cordon/internal/skill/listing"
 )
 
 const (
@@ -28,6 +29,8 @@ type Lock struct {
 	Skills  map[string]Pin `json:"skills"`
 	// Packages is keyed by owner, such as "skill xlsx".
 	Packages map[string]Packages `json:"packages,omitempty"`
+	// Servers holds the pinned tools and prompts of MCP servers, by name.
+	Servers map[string]listing.Listing `json:"mcp,omitempty"`
 }
 
 // Pin is the exact content of one skill, and where to get it again.
@@ -54,7 +57,7 @@ func read(file string, parse func(text string) (Lock, error)) (Lock, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Lock{}, err
 	}
-	l := Lock{Version: 1, Skills: map[string]Pin{}, Packages: map[string]Packages{}}
+	l := Lock{Version: 1, Skills: map[string]Pin{}, Packages: map[string]Packages{}, Servers: map[string]listing.Listing{}}
 	if err == nil {
 		if l, err = parse(text); err != nil {
 			return Lock{}, fmt.Errorf("%s %w", file, err)
@@ -90,6 +93,9 @@ func parseLock(text string) (Lock, error) {
 	}
 	if len(l.Packages) == 0 {
 		l.Packages = map[string]Packages{}
+	}
+	if l.Servers == nil {
+		l.Servers = map[string]listing.Listing{}
 	}
 	if l.Skills == nil {
 		l.Skills = map[string]Pin{}
@@ -143,7 +149,7 @@ func (p Pin) Bare() bool { return len(p.Files) == 1 && p.Files[bundle.BareFile] 
 // oldestVersion is the first format that can hold l, so that a team's older
 // Cordon goes on reading a lock for as long as it would lose nothing.
 func (l Lock) oldestVersion() int {
-	if len(l.Packages) > 0 {
+	if len(l.Packages)+len(l.Servers) > 0 {
 		return 2
 	}
 	for _, p := range l.Skills {

@@ -34,6 +34,29 @@ func PictureOf(file string) *Picture {
 	return &Picture{Type: kind, Data: []byte(file)}
 }
 
+// pictureFollows cannot stand in the text before it, which has no NUL.
+const pictureFollows = "\x00picture\x00"
+
+// WithPicture joins a text and a picture's file into one output. A file that cannot be sent is left out.
+func WithPicture(text string, file []byte) string {
+	text = strings.ReplaceAll(text, "\x00", "\uFFFD")
+	if PictureOf(string(file)) == nil {
+		return text
+	}
+	return text + pictureFollows + string(file)
+}
+
+// CutPicture takes apart an output that is a picture, or that [WithPicture] made.
+func CutPicture(output string) (text string, picture *Picture) {
+	if picture := PictureOf(output); picture != nil {
+		return "", picture
+	}
+	if text, file, found := strings.Cut(output, pictureFollows); found && PictureOf(file) != nil {
+		return text, PictureOf(file)
+	}
+	return output, nil
+}
+
 // Base64 returns the picture's bytes as the providers want them.
 func (p *Picture) Base64() string { return base64.StdEncoding.EncodeToString(p.Data) }
 

@@ -93,6 +93,7 @@ func (in *input) help() error {
 		rows.heading("other skills")
 		rows.add("…", fmt.Sprintf("%d more: ~skills", leftOut))
 	}
+	in.addUnlisted(&rows)
 	in.addCommands(&rows)
 	rows.heading("aliases")
 	var aliases []string

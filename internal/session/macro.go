@@ -15,6 +15,9 @@ func (in *input) macro(ctx context.Context) error {
 	if err != nil {
 		return exit.With(exit.Usage, err)
 	}
+	if prompt := in.Catalog.Prompt(command); prompt != nil {
+		return in.servedPrompt(ctx, prompt)
+	}
 	t := turn{prompt: command.Expand(in.RawArgs), expansion: true}
 	if _, err := in.Catalog.Agent(command.Agent); err == nil {
 		t.agent = command.Agent

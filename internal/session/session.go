@@ -132,6 +132,7 @@ func (s *Session) handle(ctx context.Context, data io.Reader, do func(context.Co
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.Gate.NextTurn(s.scope)
+	defer s.useListed()
 	in := &input{Session: s, data: data, cancel: cancel}
 	err := in.withDraft(ctx, do)
 	result := Result{Branch: in.Branch, Name: in.Name, OK: err == nil, Exit: exit.Code(err), Output: in.captured.String(), Notes: in.notes}
@@ -151,7 +152,9 @@ func (s *Session) handle(ctx context.Context, data io.Reader, do func(context.Co
 }
 
 func (in *input) dispatch(ctx context.Context, line string) error {
-	in.Decision = in.Catalog.Route(line)
+	if err := in.routeListing(ctx, line); err != nil {
+		return err
+	}
 	if in.Branch != router.BranchMeta && in.Branch != router.BranchUnknown {
 		in.last = line
 	}
@@ -183,6 +186,9 @@ func (in *input) unknown() error {
 	typed := in.Typed
 	if len(in.Via) > 0 {
 		return exit.Errorf(exit.Usage, "%s leads nowhere (through %s); `cordon check` says why", typed, strings.Join(in.Via, ", "))
+	}
+	if advice := in.Catalog.Unpinned(in.Name); advice != "" && len(in.Suggestions) == 0 {
+		return exit.Errorf(exit.Usage, "unknown command %s%s", typed, advice)
 	}
 	if len(in.Suggestions) > 0 {
 		return exit.Errorf(exit.Usage, "unknown command %s; did you mean %s?", typed, strings.Join(in.Suggestions, " or "))

@@ -21,6 +21,10 @@ import (
 func (s *Session) Run(ctx context.Context, name string, args []string, data io.Reader) Result {
 	return s.handle(ctx, data, func(ctx context.Context, in *input) error {
 		in.Branch, in.Name = router.BranchUnknown, name
+		known := s.Catalog.Route("~" + name)
+		if _, err := in.listServerOf(ctx, known.Name, known.Branch != router.BranchUnknown); err != nil {
+			return err
+		}
 		skill, err := s.Catalog.Find(name)
 		if err != nil {
 			return err

@@ -46,6 +46,9 @@ func (in *input) runTurn(ctx context.Context, t turn) error {
 		in.Terminal.Note(fmt.Sprintf("Printing the text that a model would get, since %v.", err))
 		return in.print(t.prompt)
 	}
+	if err == nil && t.bounded == nil {
+		in.listServersFor(ctx, chosen)
+	}
 	ranked := in.ranker.rank(ctx, t.prompt, in.Terminal.Warn)
 	if in.Branch == router.BranchPrompt {
 		in.logRoute(ranking.Names(ranked)...)

@@ -43,7 +43,7 @@ func (r *Rights) command(line string, rules execRules) *Command {
 		c.Web = web
 	}
 	c.Unconfined = Decision{Allowed: true, Skill: r.Skill, Kind: Exec, Target: line}
-	if r.program != nil {
+	if r.program != nil && !r.isServer {
 		c.Unconfined = c.Unconfined.refuse(NeedsSandbox, "", "")
 	}
 	for _, ceiling := range r.Ceilings {
@@ -184,7 +184,7 @@ func (c *Command) web() *Rights {
 	for i, ceiling := range r.Ceilings {
 		web.Ceilings = append(web.Ceilings, ceiling)
 		switch rule := c.rules.ceilings[i]; {
-		case ceiling.leavesNetwork(rule):
+		case ceiling.leavesNetwork(rule), r.isServer && rule == nil:
 		case rule == nil:
 			web.Ceilings = append(web.Ceilings, Ceiling{Forbid: []Kind{HTTP}, Origin: ceiling.Origin})
 		default:

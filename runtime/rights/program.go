@@ -23,6 +23,18 @@ func (r *Rights) AsProgram(command []string) *Rights {
 	return p
 }
 
+// AsServer is AsProgram for a server, which also has the Git, Network and Listen of
+// process. A person may let it run unconfined, and a ceiling that has no exec rules
+// bounds its requests as it does a module's.
+func (r *Rights) AsServer(command []string, process ExecRule) *Rights {
+	p := r.AsProgram(command)
+	rule := &p.Grant.Exec[0]
+	rule.Pattern = "**" // a long command is no pattern
+	rule.Git, rule.Network, rule.Listen = process.Git, process.Network, process.Listen
+	p.isServer = true
+	return p
+}
+
 // execBlock is what decisions give as their Exec. A skill's own program has no
 // block, so what it lacks belongs in the grant itself.
 func (c *Command) execBlock() string {

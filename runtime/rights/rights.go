@@ -139,7 +139,8 @@ type Rights struct {
 	// exec is the pattern of the exec rule that these rights come from, if any.
 	exec string
 	// program is the command of [Rights.AsProgram], if any.
-	program []string
+	program  []string
+	isServer bool
 
 	compileOnce sync.Once
 	compiled    *pathRules
@@ -161,6 +162,6 @@ func (r *Rights) clone() *Rights {
 	return &Rights{
 		Skill: r.Skill, Workspace: r.Workspace, Grant: r.Grant, Request: r.Request, Ceilings: r.Ceilings, installs: r.installs,
 		Deny: r.Deny, Protected: r.Protected,
-		TypedRead: r.TypedRead, TypedWrite: r.TypedWrite, HiddenEnv: r.HiddenEnv, exec: r.exec, git: r.git, program: r.program,
+		TypedRead: r.TypedRead, TypedWrite: r.TypedWrite, HiddenEnv: r.HiddenEnv, exec: r.exec, git: r.git, program: r.program, isServer: r.isServer,
 	}
 }

@@ -10,11 +10,12 @@ import (
 	"cordon/internal/agent"
 	"cordon/internal/catalog"
 	"cordon/internal/skill/registry"
+	"cordon/internal/skill/toolname"
 	"cordon/runtime/rights"
 )
 
 const (
-	scriptTool   = "skill_script"
+	scriptTool   = toolname.Script
 	scriptSchema = `{"type":"object","properties":{` +
 		`"name":{"type":"string","description":"A skill marked (bounded)"},` +
 		`"script":{"type":"string","description":"The script's path in the skill's folder"},` +
@@ -74,5 +75,17 @@ func (s Set) Grant(tool agent.Tool) rights.Grant {
 	if tool.Name == scriptTool && s.Catalog.Skills.Get(scriptTool) == nil {
 		return s.Catalog.Config.Skill(catalog.CommandSkill).Grant
 	}
-	return s.Catalog.Config.Skill(tool.Name).Grant
+	if skill := s.Catalog.Skills.Get(tool.Name); skill != nil {
+		return s.grant(skill)
+	}
+	return rights.Grant{}
+}
+
+// grant counts a server's process as a command.
+func (s Set) grant(skill *registry.Skill) rights.Grant {
+	settings := s.Catalog.Config.Skill(skill.Grantee())
+	if server := settings.Server; server != nil && (server.Process.Git || server.Process.Network) {
+		settings.Grant.Exec = []rights.ExecRule{server.Process}
+	}
+	return settings.Grant
 }

@@ -13,6 +13,7 @@ import (
 	"cordon/internal/agent"
 	"cordon/internal/catalog"
 	"cordon/internal/gate"
+	"cordon/internal/mcp/client"
 	"cordon/internal/model"
 	"cordon/internal/skill/registry"
 	"cordon/internal/skill/toolname"
@@ -35,6 +36,8 @@ type Set struct {
 	OnTodo func([]Item)
 	// Delegate runs a sub-turn. It is nil where the model is not Cordon's.
 	Delegate func(context.Context, SubTurn) (answer string, err error)
+	// OnReply, if not nil, gets the whole result of a server's tool, in the context of its call.
+	OnReply func(context.Context, *client.Result)
 	// Label names the sub-turn that has these tools, and is empty for the main turn.
 	Label string
 }
@@ -53,7 +56,12 @@ func (s Set) allows(skill *registry.Skill) bool {
 		return own == skill
 	}
 	_, err := skill.Manifest()
-	return err == nil && skill.ModelInvocable && s.lists(skill.Name)
+	return err == nil && skill.ModelInvocable && (s.lists(skill.Name) || s.lists(skill.Grantee()))
+}
+
+// UsesServer reports whether an agent's list could cover a tool of the MCP server with that name.
+func UsesServer(a config.Agent, server string) bool {
+	return a.Skills == nil || slices.ContainsFunc(a.Skills, func(name string) bool { return strings.HasPrefix(name+".", server+".") })
 }
 
 func (s Set) lists(name string) bool {
@@ -89,11 +97,11 @@ func (s Set) Tools() []agent.Tool {
 }
 
 func (s Set) codeTool(skill *registry.Skill) agent.Tool {
-	grant := s.Catalog.Config.Skill(skill.Name).Grant
+	grant := s.grant(skill)
 	return agent.Tool{
 		Name: skill.Name, Description: skill.Description, Schema: skill.Schema(),
-		ReadOnly: len(grant.Write)+len(grant.Exec)+len(grant.HTTP) == 0,
-		Pinned:   skill.Name == "file.read", // nearly every task needs it
+		ReadOnly: len(grant.Write)+len(grant.Exec)+len(grant.HTTP) == 0 && skill.Served == nil, // a server has its own data
+		Pinned:   skill.Name == "file.read",                                                    // nearly every task needs it
 		Run:      func(ctx context.Context, object json.RawMessage) (string, error) { return s.call(ctx, skill, object) },
 	}
 }
@@ -108,12 +116,18 @@ func (s Set) call(ctx context.Context, skill *registry.Skill, object json.RawMes
 	var stdout, stderr bytes.Buffer // the output limit bounds them
 	report := s.Gate.Call(ctx, gate.Request{Caller: s.Caller, Skill: skill, Arguments: arguments, Stdout: &stdout, Stderr: &stderr, CommandOutput: output})
 	done(Outcome{report, stderr.String()})
+	if report.Reply != nil && s.OnReply != nil && report.Err == nil && report.Refused == "" {
+		s.OnReply(ctx, report.Reply)
+	}
 	return Result(stdout.String(), stderr.String(), report), report.Err
 }
 
 // Result is what a model is given of a call.
 func Result(stdout, stderr string, report gate.Report) string {
 	notes := joinLines(stderr, report.Refused)
+	if reply := report.Reply; reply != nil && report.Err == nil && len(reply.Content) > 1 {
+		return model.WithPicture(joinLines(stdout, notes), reply.Picture())
+	}
 	text := readable(stdout, notes == "" && report.Err == nil)
 	if model.PictureOf(text) != nil { // which has no room for words
 		return text

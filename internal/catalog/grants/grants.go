@@ -45,22 +45,22 @@ func (s *Set) Rights(skill *registry.Skill, typed []string) *rights.Rights {
 	if err != nil || !skill.IsCode {
 		return s.Base(skill.Name, &rights.Grant{})
 	}
-	level := TypedLevel(s.config.Skill(skill.Name).TypedPaths, manifest)
+	level := TypedLevel(s.config.Skill(skill.Grantee()).TypedPaths, manifest)
 	standing := level == "" || len(typed) == 0
-	if cached, ok := s.standing.Load(skill.Name); ok && standing {
+	if cached, ok := s.standing.Load(skill.Grantee()); ok && standing {
 		return cached.(*rights.Rights)
 	}
 	var request *rights.Grant
-	if manifest != nil {
+	if manifest != nil && skill.Served == nil {
 		request = &manifest.Request
 	}
-	r := s.Base(skill.Name, request)
+	r := s.Base(skill.Grantee(), request)
 	if level == "write" || len(r.Grant.Write)+len(r.Grant.Exec) > 0 {
 		r.Protected = append(r.Protected, s.Protected()...)
 	}
 	switch {
 	case standing:
-		s.standing.Store(skill.Name, r)
+		s.standing.Store(skill.Grantee(), r)
 	case level == "write":
 		r.TypedWrite = typed
 	default:

@@ -12,7 +12,7 @@ import (
 // SaveApproval saves the answer "always". It is one person's, so it goes into their
 // own file, for this workspace and this skill's source. Load cfg again to see it.
 func SaveApproval(cfg *config.Config, a config.Approval) error {
-	a.Workspace, a.Source = cfg.Workspace, cfg.Skill(a.Skill).Source
+	a.Workspace, a.Source = cfg.Workspace, cfg.Skill(a.Skill).Identity()
 	return editOwn(cfg, func() error { return addApproval(cfg.UserFile, a) })
 }
 
@@ -20,7 +20,7 @@ func SaveApproval(cfg *config.Config, a config.Approval) error {
 func SaveAllowance(cfg *config.Config, skill string, more rights.Grant) error {
 	return editOwn(cfg, func() error {
 		return addBlock(cfg.UserFile, func(w *writer) (block lines) {
-			block.block("allow "+w.quote(skill), append(w.holder(cfg.Workspace, cfg.Skill(skill).Source), w.grant(more, "", nil)...))
+			block.block("allow "+w.quote(skill), append(w.holder(cfg.Workspace, cfg.Skill(skill).Identity()), w.grant(more, "", nil)...))
 			return block
 		})
 	})

@@ -48,6 +48,9 @@ func trusting(g rights.Grant, d rights.Decision) (rights.Grant, bool) {
 }
 
 func remedyBy(mend mending, skill config.Skill, d rights.Decision) string {
+	if skill.Server != nil {
+		return serverRemedy(mend, skill, d)
+	}
 	d.Exec = decidingRule(skill.Grant, d.Exec)
 	if at := skill.Grant.Origin; at != "" && !hclfile.IsBuiltIn(at) {
 		place := "grant"

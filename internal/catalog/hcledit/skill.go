@@ -105,11 +105,15 @@ func RemoveSkill(text []byte, name string) ([]byte, error) {
 	if file.Body().FirstMatchingBlock("skill", []string{name}) == nil {
 		return nil, fmt.Errorf("the file has no skill %q block", name)
 	}
-	for _, kind := range []string{"skill", "approval", "allow"} {
+	removeBlocks(file, name, "skill", "approval", "allow")
+	return withoutSpareLines(file), nil
+}
+
+func removeBlocks(file *hclwrite.File, name string, kinds ...string) {
+	for _, kind := range kinds {
 		for file.Body().RemoveBlock(file.Body().FirstMatchingBlock(kind, []string{name})) {
 		}
 	}
-	return withoutSpareLines(file), nil
 }
 
 // withoutSpareLines leaves at most one blank line in a row, and none at either end.

@@ -122,6 +122,10 @@ func (s *settings) models(c *config.Config) {
 
 func (s *settings) skill(c *config.Config, skill config.Skill) {
 	key := "skill " + skill.Name
+	if skill.Server != nil {
+		key = "mcp " + skill.Name
+		s.server(key, skill)
+	}
 	if skill.Source != "" {
 		s.add(key+" source", word(withoutPassword(skill.Source)), skill.Origin)
 	}
@@ -160,6 +164,34 @@ func (s *settings) skill(c *config.Config, skill config.Skill) {
 		}
 		s.add(key+" limits", limits(l).String(), skill.LimitsOrigin)
 	}
+}
+
+// server names its variables, and not their values.
+func (s *settings) server(key string, skill config.Skill) {
+	server := skill.Server
+	address, _, _ := strings.Cut(server.URL, "?")
+	var parts clauses
+	parts.add(address != "", "is at "+word(address))
+	parts.add(address == "", "runs "+strconv.Quote(rights.CommandLine(server.Command)))
+	parts.add(skill.Packages != nil, "packages "+words(skill.Packages))
+	for _, variable := range server.Variables {
+		name, _, _ := strings.Cut(variable, "=")
+		parts.add(true, "sets $"+name)
+	}
+	parts.add(server.Tools != nil, "tools "+cmp.Or(words(server.Tools), "none"))
+	s.add(key+" server", parts.String(), skill.Origin)
+	for _, line := range Process(server.Process) {
+		s.add(key, "may "+line, skill.Grant.Origin)
+	}
+}
+
+// Process is Grant for what only a server's process can be granted.
+func Process(rule rights.ExecRule) []string {
+	var lines clauses
+	lines.add(rule.Git, "change the repository's data")
+	lines.add(rule.Network, "reach any host, with no rule or record")
+	lines.add(rule.Listen != nil, fmt.Sprint("listen on the ports ", rule.Listen))
+	return lines
 }
 
 func withoutPassword(source string) string {
@@ -235,6 +267,7 @@ func (s *settings) ceiling(c config.Ceiling) {
 	add(c.TypedPaths != "", "typed_paths at most "+c.TypedPaths)
 	add(c.Models != nil, "models only: "+cmp.Or(words(c.Models), "nothing"))
 	add(c.Sources != nil, "sources only: "+cmp.Or(words(c.Sources), "nothing"))
+	add(c.Servers != nil, "MCP servers only: "+cmp.Or(words(c.Servers), "nothing"))
 	add(c.Limits != config.Limits{}, "limits at most: "+limits(c.Limits).String())
 	add(c.ConfinedOnly, "forbids unconfined commands")
 	add(c.RequireWall, "requires the second wall")

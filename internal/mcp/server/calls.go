@@ -9,6 +9,7 @@ import (
 
 	"cordon/internal/agent"
 	"cordon/internal/approval"
+	"cordon/internal/mcp/client"
 )
 
 // calls runs the tool calls of one connection. Each has a goroutine of its own,
@@ -27,13 +28,14 @@ type call struct {
 	cancel    context.CancelFunc
 	questions chan *question
 	done      chan struct{}
+	reply     *client.Result      // of another server
 	result    *mcp.CallToolResult // set before done is closed
 }
 
 // question is asked once and answered at most once.
 type question struct {
-	approval.Question
-	answer chan approval.Choice // closed if nobody can answer
+	form   *mcp.ElicitParams
+	answer chan *mcp.ElicitResult // closed if nobody can answer
 }
 
 type callKey struct{}
@@ -49,29 +51,53 @@ func (cs *calls) close() {
 	cs.running.Wait()
 }
 
-// Approve is the gate's Person. It hands the question to the request that
-// attends the call in ctx.
+// Approve is the gate's Person.
 func (cs *calls) Approve(ctx context.Context, asked approval.Question) (approval.Choice, error) {
+	answer, err := ask(ctx, form(asked))
+	if err != nil {
+		return approval.No, err
+	}
+	return chosen(asked, answer), nil
+}
+
+// Fill passes another server's form on, under that server's name.
+func (cs *calls) Fill(ctx context.Context, asked approval.Form) (answers approval.Answers, err error) {
+	answer, err := ask(ctx, serversForm(asked))
+	if err != nil || answer.Action != "accept" {
+		return nil, err
+	}
+	answers = approval.Answers{}
+	for name, value := range answer.Content {
+		answers[name], _ = json.Marshal(value) // it was read as JSON
+	}
+	return answers, nil
+}
+
+// ask hands a form to the request that attends the call in ctx.
+func ask(ctx context.Context, form *mcp.ElicitParams) (*mcp.ElicitResult, error) {
 	c, ok := ctx.Value(callKey{}).(*call)
 	if !ok {
-		return approval.No, approval.ErrNobodyToAsk
+		return nil, approval.ErrNobodyToAsk
 	}
-	q := &question{asked, make(chan approval.Choice, 1)}
+	q := &question{form, make(chan *mcp.ElicitResult, 1)}
 	select {
 	case c.questions <- q:
 	case <-ctx.Done():
-		return approval.No, ctx.Err()
+		return nil, ctx.Err()
 	}
 	select {
-	case choice, ok := <-q.answer:
+	case answer, ok := <-q.answer:
 		if !ok {
-			return approval.No, approval.ErrNobodyToAsk
+			return nil, approval.ErrNobodyToAsk
 		}
-		return choice, nil
+		return answer, nil
 	case <-ctx.Done():
-		return approval.No, ctx.Err()
+		return nil, ctx.Err()
 	}
 }
+
+// keepReply notes another server's result for the call in ctx.
+func keepReply(ctx context.Context, reply *client.Result) { ctx.Value(callKey{}).(*call).reply = reply }
 
 func (cs *calls) handler(tool agent.Tool) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -86,7 +112,7 @@ func (cs *calls) handler(tool agent.Tool) mcp.ToolHandler {
 		if !ok {
 			return cs.waiting.ask(c, q), nil
 		}
-		q.answer <- chosen(q.Question, answer)
+		q.answer <- answer
 		return cs.attend(ctx, request, c), nil
 	}
 }
@@ -97,7 +123,12 @@ func (cs *calls) start(tool agent.Tool, arguments json.RawMessage) *call {
 	cs.running.Go(func() {
 		defer close(c.done)
 		defer cancel()
-		c.result = toolResult(tool.Run(context.WithValue(ctx, callKey{}, c), arguments))
+		output, err := tool.Run(context.WithValue(ctx, callKey{}, c), arguments)
+		if c.reply != nil && len(output) <= maxResultBytes {
+			c.result = relayed(c.reply, output)
+		} else {
+			c.result = toolResult(output, err)
+		}
 	})
 	return c
 }
@@ -129,13 +160,13 @@ func (cs *calls) elicit(ctx context.Context, session *mcp.ServerSession, q *ques
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(cs.ctx, cancel)() // a signal does not reach a request's context
-	answer, err := session.Elicit(ctx, form(q.Question))
+	answer, err := session.Elicit(ctx, q.form)
 	switch {
 	case ctx.Err() != nil: // the call is being killed, which ends its wait
 	case err != nil:
 		cs.warn("the client gave no answer to a question: " + err.Error())
 		close(q.answer)
 	default:
-		q.answer <- chosen(q.Question, answer)
+		q.answer <- answer
 	}
 }

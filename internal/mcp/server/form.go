@@ -40,6 +40,12 @@ func form(a approval.Question) *mcp.ElicitParams {
 	}}
 }
 
+// serversForm quotes the server's words, so that they cannot pass for Cordon's.
+func serversForm(f approval.Form) *mcp.ElicitParams {
+	quoted := "| " + strings.ReplaceAll(printable.Text(f.Message), "\n", "\n| ")
+	return &mcp.ElicitParams{Mode: "form", Message: prose(f.Heading()) + "\n\n```\n" + quoted + "\n```", RequestedSchema: f.Schema}
+}
+
 // chosen takes all but an offered yes for a no.
 func chosen(a approval.Question, result *mcp.ElicitResult) approval.Choice {
 	label, _ := result.Content[answerField].(string)

@@ -53,14 +53,16 @@ func Serve(ctx context.Context, o Options) error {
 	// The connection is the conversation: flow rules and answers last as long as it does.
 	o.scope = gate.NewScope(conversation.Unsaved())
 	caller := gate.Caller{Asker: audit.MCP, Scope: o.scope, Person: calls}
+	o.Gate.ListServers(ctx, caller, func(server string) bool { return tools.UsesServer(o.Agent, server) })
+	o.Catalog = o.Gate.Relisted()
 	index := sync.OnceValue(func() *ranking.Index { return ranking.New(o.Catalog) })
 	set := tools.Set{Catalog: o.Catalog, Gate: o.Gate, Caller: caller, Agent: o.Agent, Find: func(words string) []string {
 		return index().Find(words)
 	}}
-	set.ListBytes = maxListBytes
+	set.ListBytes, set.OnReply = maxListBytes, keepReply
 	for _, tool := range set.Tools() {
 		server.AddTool(describeTool(tool, set.Grant(tool)), calls.handler(tool))
 	}
-	addPrompts(server, o)
+	addPrompts(server, o, caller)
 	return server.Run(ctx, &mcp.StdioTransport{})
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"cordon/internal/agent"
 	"cordon/internal/base/printable"
+	"cordon/internal/mcp/client"
 	"cordon/internal/model"
 	"cordon/internal/skill/toolname"
 	"cordon/runtime/rights"
@@ -36,10 +38,21 @@ func changesServers(rule rights.HTTPRule) bool {
 	return slices.ContainsFunc(rule.Methods, func(method string) bool { return method != "GET" && method != "HEAD" })
 }
 
+// relayed passes another server's result on in its own form, unless that is too large for a client.
+func relayed(reply *client.Result, output string) *mcp.CallToolResult {
+	result := &mcp.CallToolResult{Content: reply.Content, StructuredContent: reply.Structured}
+	if text, err := json.Marshal(result); err != nil || len(text) > 6*maxResultBytes {
+		return toolResult(output, nil)
+	}
+	return result
+}
+
 // toolResult leaves the output unmarked, since a client may be a program that parses it.
 func toolResult(output string, err error) *mcp.CallToolResult {
-	if picture := model.PictureOf(output); picture != nil && err == nil {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.ImageContent{MIMEType: picture.Type, Data: picture.Data}}}
+	if text, picture := model.CutPicture(output); picture != nil && err == nil {
+		result := toolResult(text, nil)
+		result.Content = append(result.Content, &mcp.ImageContent{MIMEType: picture.Type, Data: picture.Data})
+		return result
 	}
 	if err != nil {
 		output = strings.TrimSpace(err.Error() + "\n" + output)

@@ -47,7 +47,7 @@ func (w *waiting) ask(c *call, q *question) *mcp.CallToolResult {
 			expired.cancel()
 		}
 	})})
-	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{answerField: form(q.Question)}, RequestState: state}
+	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{answerField: q.form}, RequestState: state}
 }
 
 // take returns nil unless a call of that tool waits under state.

@@ -27,6 +27,9 @@ func declareWords(next mcp.MethodHandler) mcp.MethodHandler {
 			return result, err
 		}
 		for i, prompt := range list.Prompts {
+			if len(prompt.Arguments) != 1 || prompt.Arguments[0].Name != promptArgument { // another server's
+				continue
+			}
 			own := *prompt // the server's is shared
 			own.Arguments = slices.Clone(own.Arguments)
 			for n := 2; n <= maxWords+1; n++ { // one more, to tell when words were dropped

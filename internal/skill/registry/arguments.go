@@ -88,7 +88,7 @@ func (b *binder) finish() (Arguments, error) {
 			b.values[p.Name] = p.Default
 		case p.Required:
 			return Arguments{}, fmt.Errorf("%s is missing", p.Name)
-		case p.Type == "bool":
+		case p.Type == "bool" && b.skill.Served == nil:
 			b.values[p.Name] = encode(false)
 		}
 	}

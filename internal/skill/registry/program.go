@@ -30,6 +30,9 @@ func (s *Skill) Command() (words []string) {
 
 // Digest names the code of a skill that has some, or says why it cannot run.
 func (s *Skill) Digest() (string, error) {
+	if s.Served != nil {
+		return s.Served.digest()
+	}
 	if s.Command() != nil {
 		return s.programDigest()
 	}

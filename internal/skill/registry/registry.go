@@ -29,6 +29,8 @@ type Registry struct {
 	Roots []string
 	// Problems tell of what was passed over.
 	Problems []string
+	// Servers are the enabled MCP servers, in order of name.
+	Servers []*Server
 
 	byName   map[string]*Skill
 	cacheDir string
@@ -69,11 +71,18 @@ func Load(cfg *config.Config, d dirs.Dirs) (*Registry, error) {
 		}
 		r.byName[name] = skill
 	}
+	for _, settings := range cfg.Servers() {
+		if settings.Enabled {
+			server := NewServer(settings, d, cfg.Workspace)
+			r.Servers, r.byName[settings.Name] = append(r.Servers, server), server.Own
+		}
+	}
 	r.discover(cfg)
+	r.addServed(cfg)
 	for _, name := range slices.Sorted(maps.Keys(r.byName)) {
 		if settings, named := cfg.Skills[name]; named && !settings.Enabled {
 			delete(r.byName, name)
-		} else {
+		} else if settings.Server == nil {
 			r.All = append(r.All, r.byName[name])
 		}
 	}

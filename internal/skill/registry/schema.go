@@ -26,6 +26,9 @@ func (s *Skill) toolParams() []config.Param {
 // Schema is the JSON Schema of what BindJSON takes. It keeps the params' order, in which a server
 // that constrains a model makes it write them: sorted, "new" could never follow "old".
 func (s *Skill) Schema() json.RawMessage {
+	if s.Served != nil {
+		return s.Served.schema()
+	}
 	object := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, p := range s.toolParams() {
 		property := &jsonschema.Schema{Type: schemaTypes[p.Type], Description: p.Description, Default: p.Default}
@@ -51,6 +54,9 @@ func (s *Skill) Schema() json.RawMessage {
 func (s *Skill) BindJSON(object json.RawMessage, workspace string) (Arguments, error) {
 	if _, err := s.Manifest(); err != nil {
 		return Arguments{}, err
+	}
+	if s.Served != nil {
+		return s.bindServed(object)
 	}
 	b := s.newBinder(Place{Workspace: workspace})
 	var args Arguments

@@ -36,6 +36,8 @@ type Skill struct {
 	IsCode bool
 	// IsCommand marks an installed markdown command, whose file is Path.
 	IsCommand bool
+	// Served is set for a tool or a prompt of an MCP server.
+	Served *Served
 
 	broken   error
 	manifest func() (*config.Manifest, error)

@@ -15,7 +15,7 @@ func (s *Skill) Usage(name string) string {
 	switch {
 	case !s.IsCode:
 		return name + " " + cmp.Or(s.ArgumentHint, "[REQUEST]")
-	case len(s.Params()) == 0:
+	case len(s.Params()) == 0 && s.Served == nil:
 		return name + " " + cmp.Or(s.ArgumentHint, "[ARG…]")
 	}
 	afterOptional := false // a word that follows one left out would take its place

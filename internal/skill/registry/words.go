@@ -29,7 +29,7 @@ func (s *Skill) Bind(words []Word, place Place) (Arguments, error) {
 	if err != nil {
 		return Arguments{}, err
 	}
-	if len(s.Params()) == 0 {
+	if len(s.Params()) == 0 && s.Served == nil {
 		var args Arguments
 		for _, word := range words {
 			args.Words = append(args.Words, word.Text)
@@ -170,6 +170,8 @@ func (b *binder) setWord(p config.Param, word Word) error {
 			return fmt.Errorf("%s must be true or false, not %q", p.Name, word.Text)
 		}
 		b.values[p.Name] = encode(yes)
+	case "number", "json":
+		return b.setJSONWord(p, word.Text)
 	default:
 		return b.setText(p, word.Text, !word.FromAlias)
 	}

@@ -14,6 +14,9 @@ const maxNameLength = 64
 // Find is the tool with which a model looks for more tools.
 const Find = "find_tools"
 
+// Script is the tool with which an MCP client runs a bounded skill's script.
+const Script = "skill_script"
+
 // Task and Todo are Cordon's own tools, unless a skill has the name. An agent's list of skills may name them.
 const (
 	Task = "task"

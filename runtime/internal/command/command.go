@@ -44,6 +44,8 @@ type Options struct {
 
 	// Tools are Cordon's own folders that a command may read whole, and Data those that it writes at once.
 	Tools, Data []string
+	// Home, if set, is one more folder of Data, and the command's HOME.
+	Home string
 	// Variables are set as they are given, but for PATH, which goes before the host's.
 	Variables []string
 	// Commands of one Loopback, unless that is empty, share a private network.

@@ -67,6 +67,9 @@ func (l *launch) startConfined(ctx context.Context, bwrap string) (p *process, e
 		Downloads: l.downloadCache(), Fetches: l.Web != nil,
 	}
 	spec = l.withGit(spec)
+	if l.Home != "" {
+		spec.Data, spec.OwnHome = append(slices.Clip(l.Data), l.Home), l.Home
+	}
 	if isBareName(l.argv[0]) {
 		spec.Program = l.program
 	}

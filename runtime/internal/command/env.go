@@ -40,6 +40,9 @@ func (o Options) environment(confined bool) []string {
 			env = append(env, withoutLogins(entry))
 		}
 	}
+	if o.Home != "" {
+		env = append(env, "HOME="+o.Home)
+	}
 	env = append(env, o.Variables...)
 	return append(env, "PATH="+strings.Join(o.searchPath(), string(filepath.ListSeparator)))
 }

@@ -19,14 +19,23 @@ func (p Program) Done() <-chan struct{} { return p.process.done }
 // Stop kills the program, which drops what it has not offered.
 func (p Program) Stop() { p.process.abandon() }
 
-// Offer hands on what a running program has written since the last offer.
+// Offer hands on what the program has written since the last offer.
 func (p Program) Offer(ctx context.Context, to Options) error {
+	if !p.process.running() {
+		return p.process.settle(ctx, to)
+	}
 	p.process.settling.Lock()
 	defer p.process.settling.Unlock()
-	if p.process.staged == nil || p.process.settled.Load() || !p.process.running() {
+	if p.process.staged == nil || p.process.settled.Load() {
 		return nil
 	}
 	return p.process.staged.offer(ctx, to)
+}
+
+// Discard is Finish for a program that has ended, without its changes.
+func (p Program) Discard(ctx context.Context, to Options) (exit int, err error) {
+	p.process.killed.Store(true)
+	return p.Finish(ctx, to)
 }
 
 // Finish waits for the program, or kills it when ctx ends, and offers its changes.

@@ -34,6 +34,8 @@ type Spec struct {
 	// Home is the user's home, and Cache the host folder to show at ~/.cache.
 	// Either may be empty.
 	Home, Cache string
+	// OwnHome, if set, is the folder of Data that HOME names.
+	OwnHome string
 	// Given holds small files by their paths in the sandbox, where "~/" is the home.
 	Given map[string][]byte
 	// Wire is nil if the command has the whole network, or a loopback and nothing else.
@@ -89,9 +91,21 @@ func (b *box) compose(bwrap string, v *view, isolation ...string) error {
 	line.add(v.Argv...)
 	// Git would otherwise stop looking for its repository at the nearest mount.
 	b.Cmd.Env = append(slices.Clone(v.Env), "HOME="+v.home, "TMPDIR=/tmp", "GIT_DISCOVERY_ACROSS_FILESYSTEM=1")
+	if v.OwnHome != "" {
+		b.Cmd.Env = append(b.Cmd.Env, v.moveHome()...)
+	}
 	b.ended = make(chan struct{})
 	go b.follow(status, release)
 	return nil
+}
+
+// moveHome returns the variables for OwnHome. Nothing is mounted there, as an earlier
+// run could have left a link, so git is led to the settings that it is given.
+func (v *view) moveHome() []string {
+	if v.mounts.at(v.home+"/.gitconfig") == given {
+		_ = os.Symlink(v.home+"/.gitconfig", v.OwnHome+"/.gitconfig") // it may be there already
+	}
+	return []string{"HOME=" + v.OwnHome, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.excludesFile", "GIT_CONFIG_VALUE_0=" + v.home + "/.config/git/ignore"}
 }
 
 // exitTime bounds the wait for killed processes, which a dead file server can hold up.

@@ -1,0 +1,98 @@
+package servers
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"cordon/internal/base/textfile"
+)
+
+const maxFileBytes = 16 << 20
+
+// described is a server in .mcp.json, claude_desktop_config.json or their kin.
+type described struct {
+	Type, Command, URL string
+	Args               []scalar
+	Env, Headers       map[string]scalar
+	Disabled           bool
+}
+
+// scalar is text, or a number or a boolean that stands for it.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	if strings.ContainsRune(`"n[{`, rune(data[0])) {
+		return json.Unmarshal(data, (*string)(s))
+	}
+	*s = scalar(data)
+	return nil
+}
+
+// Read returns the servers of another program's file, in order of name, and says which
+// it passes over. No error quotes a value of the file's.
+func Read(file string) (entries []Entry, skipped []string, err error) {
+	text, err := textfile.Read(file, maxFileBytes)
+	if err != nil {
+		return nil, nil, err
+	}
+	return parse(text)
+}
+
+func parse(text string) (entries []Entry, skipped []string, err error) {
+	var content struct{ MCPServers, Servers map[string]json.RawMessage }
+	err = json.Unmarshal([]byte(text), &content)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n")
+		return nil, nil, fmt.Errorf("line %d is not valid JSON; look for a comment, or a comma that is missing or spare", line)
+	}
+	all := content.MCPServers
+	if len(all) == 0 {
+		all = content.Servers
+	}
+	if len(all) == 0 {
+		return nil, nil, errors.New(`it has no servers under "mcpServers"`)
+	}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		entry, why := readEntry(name, all[name])
+		if why != "" {
+			skipped = append(skipped, fmt.Sprintf("%.64s is left out: %s", name, why))
+		} else {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, skipped, nil
+}
+
+func readEntry(name string, text json.RawMessage) (_ Entry, why string) {
+	var d described
+	switch {
+	case json.Unmarshal(text, &d) != nil:
+		return Entry{}, "it needs a command or a url as text, args as a list, and env and headers as objects of text"
+	case d.Disabled:
+		return Entry{}, "it is disabled there"
+	case strings.EqualFold(d.Type, "sse") || strings.EqualFold(d.Type, "ws"):
+		return Entry{}, "Cordon speaks stdio and streamable HTTP, and not " + strings.ToLower(d.Type)
+	}
+	e := Entry{Name: plain(name), URL: d.URL, Command: []string{d.Command}, Variables: map[string]string{}, Headers: map[string]string{}}
+	for _, word := range d.Args {
+		e.Command = append(e.Command, string(word))
+	}
+	for key, value := range d.Env {
+		e.Variables[key] = string(value)
+	}
+	for key, value := range d.Headers {
+		e.Headers[key] = string(value)
+	}
+	return e, ""
+}
+
+// plain makes a server's name of any other.
+func plain(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(c rune) bool {
+		return (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '_'
+	}), "-")
+}
