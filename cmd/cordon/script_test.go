@@ -50,13 +50,15 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"cordon": main, "mcptest": mcptest.Main})
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams(t, "testdata")) }
+
+func scriptParams(t *testing.T, dir string) testscript.Params {
 	repo, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata", Cmds: scriptCommands, RequireExplicitExec: true,
+	return testscript.Params{
+		Dir: dir, Cmds: scriptCommands, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home, err := os.MkdirTemp("", "cordon-home")
 			if err != nil {
@@ -68,7 +70,7 @@ func TestScripts(t *testing.T) {
 			env.Values[serversKey{}] = &servers{t: env.T().(testing.TB)}
 			return err
 		},
-	})
+	}
 }
 
 // homeVariables gives a user of its own to a test, with the shared compiled modules.

@@ -32,7 +32,6 @@ func (a *app) skillNewCommand() *cobra.Command {
 				return printJSON(a, authored{name})
 			}
 			return a.printf(`Wrote ./%[1]s. Next:
-  1. cordon skill build %[1]s
   cordon skill build %[1]s
   cordon run ./%[1]s Ada
   cordon skill test %[1]s
