@@ -17,7 +17,8 @@ func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "check", Short: "Check the configuration, the skills and the commands",
 		Long: "Check the configuration, the skills and the commands. Errors give exit code 2. It warns of shadowed names,\n" +
-			"overlapping keywords, requests that are not granted, and skills that can both read files and reach the network.",
+			"overlapping keywords, examples that go to another skill, requests that are not granted, and skills that can\n" +
+			"both read files and reach the network.",
 		Args: argCount(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			var found []hclfile.Diagnostic

@@ -57,6 +57,7 @@ func (c *Inspector) Check() []hclfile.Diagnostic {
 	}
 	k.checkCommands()
 	k.checkNames()
+	k.checkExamples()
 	k.checkHistory()
 	k.checkServers()
 	for _, skill := range c.Skills.All {
