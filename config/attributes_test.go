@@ -118,6 +118,10 @@ var attributes = []struct {
 	{"model", `context_tokens = 7`, `id = "i"`, func(c cfg) bool { return c.Models["m"].ContextTokens == 7 }},
 	{"embedding", `id = "i"`, "", func(c cfg) bool { return c.Embedding.ID == "i" }},
 	{"embedding", `base_url = "http://127.0.0.1:1"`, `id = "i"`, func(c cfg) bool { return c.Embedding.BaseURL == "http://127.0.0.1:1" }},
+	{"embedding", `hub = "https://hub.example.com"`, `id = "a/b"`, func(c cfg) bool { return c.Embedding.Hub != "" && c.Embedding.BaseURL == "" }},
+	{"embedding", `revision = "v1"`, "id = \"a/b\"\nhub = \"https://hub.example.com\"", func(c cfg) bool { return c.Embedding.Revision == "v1" }},
+	{"embedding", `folder = "models/tiny"`, "", func(c cfg) bool { return filepath.IsAbs(c.Embedding.Folder) && c.Embedding.ID == "tiny" }},
+	{"embedding", `digest = "sha256:` + strings.Repeat("A", 64) + `"`, `folder = "m"`, func(c cfg) bool { return strings.HasSuffix(c.Embedding.Digest, "aa") }},
 	{"embedding", `api_key_env = "K"`, `id = "i"`, func(c cfg) bool {
 		return c.Embedding.APIKeyEnv == "K" && c.Rights("s", nil).Env("K").Cause == rights.Secret
 	}},

@@ -78,7 +78,7 @@ func (l *loader) checkCeilings() {
 		report(key{"model", name}, err)
 	}
 	if e := c.Embedding; e != nil {
-		report(key{"embedding", ""}, c.checkModel(e.ID, e.BaseURL))
+		report(key{"embedding", ""}, c.checkModel(e.ID, e.place()))
 	}
 	for name, s := range c.Skills {
 		c.Skills[name] = c.offIfForbidden(c.withinCeilings(s))

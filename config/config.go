@@ -116,11 +116,6 @@ func (c *Config) DefaultModel() (Model, bool) {
 	return m, ok
 }
 
-// Embedding is an OpenAI-compatible embeddings endpoint, with defaults as for a Model.
-type Embedding struct {
-	ID, BaseURL, APIKeyEnv, Origin string
-}
-
 // Secret names the variable that holds a secret. The value is never loaded here.
 type Secret struct {
 	Name, Env, Origin string

@@ -123,13 +123,6 @@ func (l *loader) model(b *block) {
 	l.cfg.Models[m.Name] = m
 }
 
-func (l *loader) embedding(b *block) {
-	b.require("id")
-	e := &Embedding{ID: parsed(b, "id", someText), Origin: b.origin()}
-	e.BaseURL, e.APIKeyEnv = b.endpoint("openai")
-	l.cfg.Embedding = e
-}
-
 func (l *loader) agent(b *block) {
 	a := Agent{
 		Name: b.name(), Model: parsed(b, "model", checkName), Instructions: parsed(b, "instructions", anyText),

@@ -59,6 +59,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.draftCommand(),
 		a.undoCommand(),
 		a.mcpCommand(),
+		a.embeddingCommand(),
 		a.versionCommand(),
 	)
 	return root

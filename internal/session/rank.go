@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"os"
 	"sync"
 
 	"cordon/internal/catalog"
@@ -16,18 +15,14 @@ import (
 type Ranker struct {
 	// index needs every manifest, so it is built only for plain language.
 	index    func() *ranking.Index
-	embedder func() *embedding.Client // nil if none is configured
+	embedder *embedding.Client // nil if none is configured
 }
 
 // NewRanker reads nothing yet.
 func NewRanker(c *catalog.Catalog) *Ranker {
 	r := &Ranker{index: sync.OnceValue(func() *ranking.Index { return ranking.New(c) })}
 	if e := c.Config.Embedding; e != nil {
-		r.embedder = sync.OnceValue(func() *embedding.Client {
-			return embedding.New(embedding.Options{
-				BaseURL: e.BaseURL, Model: e.ID, APIKey: os.Getenv(e.APIKeyEnv), APIKeyEnv: e.APIKeyEnv, CacheDir: c.Dirs.Cache,
-			})
-		})
+		r.embedder = embedding.Configured(e, c.Dirs.Cache)
 	}
 	return r
 }
@@ -35,20 +30,14 @@ func NewRanker(c *catalog.Catalog) *Ranker {
 // find names the skills that may fit, best first, without the network.
 func (r *Ranker) find(text string) []string { return r.index().Find(text) }
 
-// rank also asks the embedding server, if there is one. If that fails, it calls
+// rank also asks the embedding model, if there is one. If that fails, it calls
 // warn and gives the offline result.
 func (r *Ranker) rank(ctx context.Context, text string, warn func(string)) router.Ranking {
 	index := r.index()
 	if r.embedder == nil {
 		return index.Rank(text)
 	}
-	texts := map[string]string{}
-	for _, skill := range index.Skills {
-		if !skill.Hidden {
-			texts[skill.Name] = embedding.SkillText(skill.Name, skill.Description, skill.Examples)
-		}
-	}
-	similarity, err := r.embedder().Similarity(ctx, text, texts)
+	similarity, err := r.embedder.Similarity(ctx, text, embedding.SkillTexts(index.Skills))
 	if err != nil && ctx.Err() == nil {
 		warn(fmt.Sprintf("ranking without embeddings: %v", err))
 	}

@@ -106,8 +106,10 @@ func (s *settings) models(c *config.Config) {
 	if m, ok := c.DefaultModel(); ok {
 		s.add("default model", m.Name, m.Origin)
 	}
-	if e := c.Embedding; e != nil {
+	if e := c.Embedding; e != nil && e.BaseURL != "" {
 		s.add("embedding", endpoint(e.ID, e.BaseURL, e.APIKeyEnv).String(), e.Origin)
+	} else if e != nil {
+		s.add("embedding", clauses{e.ID + " from " + cmp.Or(e.Hub, e.Folder), "runs inside Cordon", cmp.Or(e.Digest, "not pinned")}.String(), e.Origin)
 	}
 	for _, a := range byName(c.Agents) {
 		parts := clauses{"model " + cmp.Or(a.Model, "by default")}

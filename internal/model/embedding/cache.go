@@ -17,7 +17,7 @@ import (
 
 // A cache file is the header line and then records: the SHA-256 of a text, its
 // vector as float32s, and a CRC-32 of both, little-endian. There is one file for
-// each endpoint and model.
+// each endpoint and model, or for each digest.
 const (
 	cacheVersion = 1
 	cacheHeader  = "cordon-embeddings %d %d\n" // version, dimensions
@@ -33,15 +33,21 @@ type cache struct {
 	path       string // "" for none
 	dimensions int
 	vectors    map[textKey][]float32
+	used       map[textKey]bool // by this process
 }
+
+func (c *cache) vector(text string) []float32 { return c.vectors[keyOf(clip(text))] }
 
 // openCache keeps what is sound in the file, and fails only if a newer version wrote it.
 func openCache(options Options, dimensions int) (*cache, error) {
-	c := &cache{dimensions: dimensions, vectors: map[textKey][]float32{}}
+	c := &cache{dimensions: dimensions, vectors: map[textKey][]float32{}, used: map[textKey]bool{}}
 	if options.CacheDir == "" {
 		return c, nil
 	}
 	name := keyOf(options.BaseURL + "\x00" + options.Model)
+	if options.isLocal() {
+		name = keyOf(options.Digest)
+	}
 	c.path = filepath.Join(options.CacheDir, "embeddings", fmt.Sprintf("%x", name[:16]))
 	if err := c.load(); err != nil {
 		return nil, err
@@ -75,9 +81,9 @@ func (c *cache) load() error {
 }
 
 // save does its best: without the file, the next start only fetches again.
-func (c *cache) save(used map[textKey]bool) {
+func (c *cache) save() {
 	if len(c.vectors) > maxCached {
-		maps.DeleteFunc(c.vectors, func(key textKey, _ []float32) bool { return !used[key] })
+		maps.DeleteFunc(c.vectors, func(key textKey, _ []float32) bool { return !c.used[key] })
 	}
 	if c.path == "" || os.MkdirAll(filepath.Dir(c.path), 0o700) != nil {
 		return

@@ -61,7 +61,7 @@ func (s *server) set(padding int, failOn string) {
 // ask uses a new client, checks the cosines and returns the texts that were sent.
 func (s *server) ask(t *testing.T, options Options, texts map[string]string) []string {
 	t.Helper()
-	got, err := New(options).Similarity(t.Context(), "a request", texts)
+	got, err := New(options).Similarity(t.Context(), "a request", withoutExamples(texts))
 	if err != nil || len(got) != len(texts) {
 		t.Fatalf("got %v, %v", got, err)
 	}
@@ -142,7 +142,7 @@ func TestCacheVersions(t *testing.T) {
 		t.Errorf("sent %q", sent)
 	}
 	overwrite(t, cacheFile(t, options), []byte("cordon-embeddings 2 2\n"))
-	if _, err := New(options).Similarity(t.Context(), "a", texts); err == nil || !strings.Contains(err.Error(), "newer Cordon") {
+	if _, err := New(options).Similarity(t.Context(), "a", withoutExamples(texts)); err == nil || !strings.Contains(err.Error(), "newer Cordon") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -154,7 +154,7 @@ func TestAFailureKeepsWhatWasFetched(t *testing.T) {
 		texts[fmt.Sprint(i)] = fmt.Sprint("a", i)
 	}
 	s.set(0, "last")
-	if got, err := New(options).Similarity(t.Context(), "a", texts); got != nil || err == nil {
+	if got, err := New(options).Similarity(t.Context(), "a", withoutExamples(texts)); got != nil || err == nil {
 		t.Fatalf("got %v, %v", got, err)
 	}
 	s.set(0, "")
@@ -187,7 +187,7 @@ func TestBadReplies(t *testing.T) {
 			fmt.Fprint(w, c.body)
 		})
 		client := New(Options{BaseURL: url, Model: "m", APIKey: "s3cret", APIKeyEnv: "KEY_VARIABLE", Timeout: time.Minute})
-		if _, err := client.Similarity(t.Context(), "a", map[string]string{"x": "a"}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := client.Similarity(t.Context(), "a", map[string][]string{"x": {"a"}}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}
@@ -200,15 +200,30 @@ func TestVectorsOfDifferentLengths(t *testing.T) {
 	url := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"data":[{"embedding":[%s]}]}`, <-replies)
 	})
-	if _, err := New(Options{BaseURL: url}).Similarity(t.Context(), "a", map[string]string{"x": "a"}); err == nil || !strings.Contains(err.Error(), "different lengths") {
+	if _, err := New(Options{BaseURL: url}).Similarity(t.Context(), "a", map[string][]string{"x": {"a"}}); err == nil || !strings.Contains(err.Error(), "different lengths") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestASilentServerTimesOut(t *testing.T) {
 	url := serve(t, func(http.ResponseWriter, *http.Request) { <-t.Context().Done() })
-	_, err := New(Options{BaseURL: url, Timeout: 20 * time.Millisecond}).Similarity(t.Context(), "a", map[string]string{"x": "a"})
+	_, err := New(Options{BaseURL: url, Timeout: 20 * time.Millisecond}).Similarity(t.Context(), "a", map[string][]string{"x": {"a"}})
 	if err == nil || !strings.Contains(err.Error(), "check that the server") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func withoutExamples(texts map[string]string) map[string][]string {
+	lists := map[string][]string{}
+	for name, text := range texts {
+		lists[name] = []string{text}
+	}
+	return lists
+}
+
+func TestADescriptionCountsAsTwoExamples(t *testing.T) {
+	got, err := New(Options{BaseURL: newServer(t).url, Model: "m"}).Similarity(t.Context(), "a", map[string][]string{"x": {"aaaa", "b", "bbb"}})
+	if err != nil || math.Abs(got["x"]-1/math.Sqrt2) > 1e-6 {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
