@@ -14,8 +14,11 @@ const (
 	confidentOnDefaults = 0.12
 )
 
-// confidentLead is how far the best score must be above the next.
-const confidentLead = 0.1
+// How far the best score must be above the next. Embeddings widen every gap.
+const (
+	confidentLead      = 0.1
+	confidentFusedLead = 0.15
+)
 
 // judge says whether the first of the best skills matches by more than chance, and is also likely to be right.
 func (e *evidence) judge(best []int) (plausible, confident bool) {
@@ -24,13 +27,16 @@ func (e *evidence) judge(best []int) (plausible, confident bool) {
 	}
 	first := best[0]
 	if !e.hasKeyword(first) && e.keyword[first] < confidentOnDefaults && !e.wordsConvince(first) && first != e.standout {
-		return e.keyword[first] >= plausibleOnDefaults, false
+		return e.keyword[first] >= plausibleOnDefaults || e.singledOut, false
 	}
 	if len(best) == 1 || e.hasKeyword(first) && !e.hasKeyword(best[1]) {
 		return true, true
 	}
 	score, _ := e.score(first)
 	next, _ := e.score(best[1])
+	if e.embedding != nil {
+		return true, score-next >= confidentFusedLead
+	}
 	return true, score-next >= confidentLead
 }
 

@@ -39,7 +39,7 @@ func (e *evidence) addDefaultKeywords(text string, r request) {
 	if !r.aboutWorkspace {
 		weight *= elsewhereFactor
 	}
-	if len(e.keywords.match(text, r.words)) > 0 {
+	if len(e.claims) > 0 {
 		weight *= overruledFactor
 	}
 	bonuses := map[int]float64{}

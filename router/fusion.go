@@ -11,10 +11,10 @@ const (
 	embeddingWeight   = 1.5
 	minEmbeddingScale = 0.2
 
-	// Embeddings alone give confidence when the best cosine is this high, and
-	// this far above the others' average.
-	confidentCosine = 0.5
+	// The embeddings single a skill out when its cosine is this far above the
+	// others' average. That is enough for confidence only if it is also this high.
 	standoutLead    = 0.2
+	confidentCosine = 0.5
 )
 
 // addEmbeddings fuses cosines in. Each model has its own range, so only a
@@ -45,7 +45,8 @@ func (e *evidence) addEmbeddings(cosines map[string]float64) {
 	if lead < 1e-6 {
 		return // all alike but for rounding
 	}
-	if values[best] >= confidentCosine && lead >= standoutLead {
+	e.singledOut = lead >= standoutLead
+	if e.singledOut && values[best] >= confidentCosine {
 		e.standout = best
 	}
 	scale := embeddingWeight * max(float64(slices.Max(e.similarity)), minEmbeddingScale)

@@ -93,7 +93,8 @@ type evidence struct {
 	vector                         []component
 	claims, defaultClaims          []keywordClaim
 	similarity, keyword, embedding []float32
-	standout                       int // the skill that the embeddings single out, or -1
+	standout                       int  // the skill that the embeddings are sure of, or -1
+	singledOut                     bool // whether they favour any
 }
 
 // addKeywords lets each further keyword add less, so that they stay below 1.
