@@ -98,11 +98,16 @@ func (m *Model) readShape(file []byte) error {
 
 func (m *Model) readPooling(file []byte) error {
 	var pooling struct {
+		Mode string `json:"pooling_mode"`
+		// Older versions of sentence-transformers write these instead.
 		First bool `json:"pooling_mode_cls_token"`
 		Mean  bool `json:"pooling_mode_mean_tokens"`
 	}
 	if err := json.Unmarshal([]byte(textfile.Decode(file)), &pooling); err != nil {
 		return err
+	}
+	if pooling.Mode != "" {
+		pooling.First, pooling.Mean = pooling.Mode == "cls", pooling.Mode == "mean"
 	}
 	if pooling.First == pooling.Mean {
 		return errors.New("it must pool by either the mean or the CLS token")

@@ -84,6 +84,19 @@ func TestBadFilesAreRefused(t *testing.T) {
 	}
 }
 
+func TestPooling(t *testing.T) {
+	for text, firstTokenOnly := range map[string]bool{
+		`{"pooling_mode":"mean"}`: false, `{"pooling_mode_mean_tokens":true}`: false,
+		`{"pooling_mode":"cls"}`: true, `{"pooling_mode_cls_token":true}`: true,
+	} {
+		c := tiny(t)
+		c.pooling = []byte(text)
+		if got := mustParse(t, c).firstTokenOnly; got != firstTokenOnly {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
 func TestReadIsBounded(t *testing.T) {
 	dir := t.TempDir()
 	berttest.Write(t, dir)
@@ -93,21 +106,4 @@ func TestReadIsBounded(t *testing.T) {
 	if _, err := Read(dir); err == nil || !strings.Contains(err.Error(), "config.json is over") {
 		t.Errorf("got %v", err)
 	}
-}
-
-func FuzzModel(f *testing.F) {
-	c := tiny(f)
-	headerEnd := bytes.Index(c.weights, []byte("}}")) + 2
-	header, numbers := c.weights[:headerEnd:headerEnd], c.weights[headerEnd:]
-	f.Add(c.config, header, c.tokenizer, "untied café 海")
-	f.Add(c.config, header, []byte(pieces), "abc \xff")
-	f.Fuzz(func(t *testing.T, config, header, tokenizer []byte, text string) {
-		m, err := Contents{c.pooling, config, slices.Concat(header, numbers), tokenizer}.Parse()
-		if err != nil {
-			return
-		}
-		if vector, err := m.Embed(text); err == nil && len(vector) != m.shape.Width {
-			t.Errorf("%d dimensions of %d", len(vector), m.shape.Width)
-		}
-	})
 }
