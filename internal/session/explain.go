@@ -63,7 +63,7 @@ func Explain(ctx context.Context, c *catalog.Catalog, ranker *Ranker, line strin
 	default:
 		return e, nil
 	}
-	ranking := ranker.rank(ctx, e.Prompt, warn)
+	ranking := ranker.rank(ctx, d.Branch, e.Prompt, warn)
 	e.Confident, e.plausible = ranking.Confident, ranking.Plausible
 	for _, candidate := range ranking.Candidates {
 		e.Candidates = append(e.Candidates, Candidate{candidate.Name, candidate.Score, candidate.Why()})

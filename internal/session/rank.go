@@ -30,11 +30,11 @@ func NewRanker(c *catalog.Catalog) *Ranker {
 // find names the skills that may fit, best first, without the network.
 func (r *Ranker) find(text string) []string { return r.index().Find(text) }
 
-// rank also asks the embedding model, if there is one. If that fails, it calls
-// warn and gives the offline result.
-func (r *Ranker) rank(ctx context.Context, text string, warn func(string)) router.Ranking {
+// rank also asks the embedding model, if there is one, unless the line began with
+// ~ or /. If that fails, it calls warn and gives the offline result.
+func (r *Ranker) rank(ctx context.Context, branch router.Branch, text string, warn func(string)) router.Ranking {
 	index := r.index()
-	if r.embedder == nil {
+	if r.embedder == nil || branch != router.BranchPrompt {
 		return index.Rank(text)
 	}
 	similarity, err := r.embedder.Similarity(ctx, text, embedding.SkillTexts(index.Skills))

@@ -49,7 +49,7 @@ func (in *input) runTurn(ctx context.Context, t turn) error {
 	if err == nil && t.bounded == nil {
 		in.listServersFor(ctx, chosen)
 	}
-	ranked := in.ranker.rank(ctx, t.prompt, in.Terminal.Warn)
+	ranked := in.ranker.rank(ctx, in.Branch, t.prompt, in.Terminal.Warn)
 	if in.Branch == router.BranchPrompt {
 		in.logRoute(ranking.Names(ranked)...)
 	}
