@@ -110,6 +110,13 @@ func TestDeniedFilesAreMissing(t *testing.T) {
 	}
 }
 
+func TestAReadOnlyWorkspaceHoldsOnlyItsOwnNames(t *testing.T) {
+	f := newStaged(t)
+	f.check(os.Chmod(f.workspace, 0o555))
+	defer func() { f.check(os.Chmod(f.workspace, 0o755)) }()
+	f.prints("ls -A; cat *", "readme\nhello\n")
+}
+
 func TestManyDeniedFiles(t *testing.T) {
 	f := newStaged(t)
 	for i := range 2100 {

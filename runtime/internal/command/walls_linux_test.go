@@ -34,6 +34,32 @@ func TestSystemCallsAreFiltered(t *testing.T) {
 	})
 }
 
+// Root owns these, and so needs no capability to change them.
+func TestTheKernelsSettingsAndDevicesAreReadOnly(t *testing.T) {
+	confinedWays(t, func(_ *testing.T, f *fixture) {
+		f.prints("test -e /proc/sys/kernel/core_pattern && test ! -w /proc/sys/kernel/core_pattern && echo a >/dev/null && echo b >/dev/stdout", "b\n")
+		if f.Stage != nil {
+			f.prints(`grep -c " /dev/null ro," /proc/self/mountinfo`, "1\n")
+		}
+	})
+}
+
+func TestALinkThatACommandCouldPlantShowsNothing(t *testing.T) {
+	confinedWays(t, func(_ *testing.T, f *fixture) {
+		home := f.root + "/home"
+		f.write("../home/bin/other", "", "../outside/bin/tool", "PRIVATE", "../outside/lib/data", "PRIVATE")
+		// The person's own links lead into a workspace of dotfiles, and a command's lead on from there.
+		for link, target := range map[string]string{
+			home + "/.npmrc": "../work/npmrc", f.workspace + "/npmrc": "../outside/file",
+			home + "/bin/tool": f.workspace + "/tool", f.workspace + "/tool": "../outside/bin/tool",
+		} {
+			f.check(os.Symlink(target, link))
+		}
+		f.Env = append(f.Env, "PATH="+home+"/bin:/usr/bin:/bin")
+		f.refuses("cat ~/.npmrc", "cat ../outside/bin/tool", "cat ../outside/lib/data")
+	})
+}
+
 func (f *fixture) meetsLimit(script, name string) {
 	f.t.Helper()
 	_, err := f.exec(f.t.Context(), shell(script), "")

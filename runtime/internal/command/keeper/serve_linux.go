@@ -37,6 +37,8 @@ func serve(control channel, dir string) {
 		return
 	}
 	defer func() { _ = unix.Unmount(memoryFolder(dir), unix.MNT_DETACH) }()
+	// A sandbox gets the host's /dev/null and the like, whose modes root could change. They still take writes.
+	_ = unix.MountSetattr(unix.AT_FDCWD, "/dev", 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 	_ = send(control, reply{}, memory)
 
 	s := &server{closing: make(chan struct{})}

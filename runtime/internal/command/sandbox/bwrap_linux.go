@@ -79,6 +79,10 @@ func (c commandLine) isolate(options ...string) {
 	if _, err := os.Stat("/proc/keys"); err == nil { // no namespace holds the keyrings
 		c.add("--ro-bind", os.DevNull, "/proc/keys")
 	}
+	// Root needs no capability to change the kernel's settings, such as the program that it runs on a crash.
+	if os.Geteuid() == 0 {
+		c.add("--remount-ro", "/proc")
+	}
 }
 
 func (c commandLine) filter() error {

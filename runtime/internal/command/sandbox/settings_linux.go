@@ -24,23 +24,58 @@ var (
 	credentialKey = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)auth|token|pass|secret|credential|key|cert\b|otp|user_?name|email|^\s*[#;]`)
 	})
-	userInURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/\s"']*@`) })
+	scopeRegistry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*@[\w.~-]+:registry\s*=$`) })
+	userInURL     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/\s"']*@`) })
 )
 
 // withoutCredentials keeps the settings of a file of "name = value" lines. It
 // drops comments too, where old tokens are often left.
-func withoutCredentials(text []byte) []byte {
+func withoutCredentials(data []byte) []byte {
 	kept := []byte{}
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		// A value may be a table of further names.
-		names := line[:strings.LastIndexByte(line, '=')+1]
-		isSection := names == "" && strings.HasPrefix(strings.TrimSpace(line), "[")
-		if isSection || !credentialKey().MatchString(names) && (names != "" || !credentialKey().MatchString(line)) {
+	text := strings.TrimPrefix(string(data), "\ufeff")
+	if strings.Contains(text, "\x00") { // UTF-16, in which no name would be known, and which no tool reads
+		return kept
+	}
+	closer := "" // of a dropped value that goes on
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		switch {
+		case closer != "" && strings.Contains(line, closer):
+			closer = ""
+		case closer != "":
+		case holdsCredential(line):
+			closer = closerOf(line)
+		default:
 			kept = append(kept, userInURL().ReplaceAllString(line, "://")+"\n"...)
 		}
 	}
 	return kept
+}
+
+func holdsCredential(line string) bool {
+	// A value may be a table of further names.
+	names := line[:strings.LastIndexByte(line, '=')+1]
+	switch {
+	case names == "":
+		return !strings.HasPrefix(strings.TrimSpace(line), "[") && credentialKey().MatchString(line)
+	case scopeRegistry().MatchString(names): // without it, npm would take a private package's name to the public registry
+		return false
+	}
+	return credentialKey().MatchString(names)
+}
+
+// closerOf returns what ends the TOML string or list that a setting's line leaves open, or "".
+func closerOf(line string) string {
+	name, value, _ := strings.Cut(line, "=")
+	if strings.ContainsAny(name, "#;") {
+		return ""
+	}
+	switch value = strings.TrimSpace(value); {
+	case value == `"""` || value == "'''":
+		return value
+	case value == "[" || strings.HasPrefix(value, `["`) && !strings.Contains(value, "]"):
+		return "]"
+	}
+	return ""
 }
 
 // standIn returns what the command finds in place of a file that it may not read,
@@ -64,8 +99,9 @@ func (v *view) standIn(draft overlay.View, path string) []byte {
 // addSettings copies the toolchains' settings into the sandbox's home, unless a person's deny covers them.
 func (v *view) addSettings() {
 	for _, name := range homeSettings {
-		for _, path := range resolve(filepath.Join(v.Home, name)) {
-			if v.Files.Undenied(path).Cause == rights.Denied || within(v.Files.Workspace, path) {
+		spelled := filepath.Join(v.Home, name)
+		for _, path := range resolve(spelled) {
+			if v.Files.Undenied(path).Cause == rights.Denied || v.mayBePlanted(spelled, path) {
 				continue
 			}
 			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSettingsBytes {

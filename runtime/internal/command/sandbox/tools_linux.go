@@ -82,19 +82,40 @@ func (v *view) addTools(ctx context.Context) error {
 	return nil
 }
 
-// usable reports whether the tool at path, which is really at target, may be
-// shown. Where a command can write, it could have made path a link to anything.
+// usable reports whether the tool at path, which is really at target, may be shown.
 func (v *view) usable(path, target string, private []string) bool {
-	for dir := path; dir != "/"; dir = filepath.Dir(dir) {
-		for _, parent := range resolve(filepath.Dir(dir)) {
-			if within(v.Files.Workspace, parent) || dir != target && v.Files.Covers(rights.Write, parent) {
-				return false
-			}
-		}
-	}
 	holds := func(dir string) bool { return within(target, dir) }
-	return v.Files.Undenied(target).Allowed && !within(v.Files.Workspace, target) &&
-		!holds(v.Files.Workspace) && !slices.ContainsFunc(private, holds)
+	return v.Files.Undenied(target).Allowed && !holds(v.Files.Workspace) &&
+		!slices.ContainsFunc(private, holds) && !v.mayBePlanted(path, target)
+}
+
+// maxLinks is the kernel's limit for one path.
+const maxLinks = 40
+
+// mayBePlanted reports whether a command could have chosen what path leads to: it
+// ends at target in the workspace, or passes a link that lies where a command can write.
+func (v *view) mayBePlanted(path, target string) bool {
+	if path == target || within(v.Files.Workspace, target) {
+		return within(v.Files.Workspace, target)
+	}
+	dir, names := "/", strings.Split(path, "/")
+	for links := 0; len(names) > 0; {
+		next := filepath.Join(dir, names[0])
+		names = names[1:]
+		to, err := os.Readlink(next)
+		if err != nil {
+			dir = next
+			continue
+		}
+		if links++; links > maxLinks || within(v.Files.Workspace, dir) || v.Files.Covers(rights.Write, dir) {
+			return true
+		}
+		if filepath.IsAbs(to) {
+			dir = "/"
+		}
+		names = append(strings.Split(to, "/"), names...)
+	}
+	return false
 }
 
 // addAliases makes the links through which tools are reached.
@@ -135,7 +156,7 @@ func (v *view) toolPaths() []string {
 		paths = append(paths, v.installation(dir)...)
 		paths = append(paths, v.linkedFrom(dir, 1)...)
 	}
-	if v.Program != "" && v.usable(v.Program, v.Program, nil) {
+	if v.Program != "" && v.Files.Undenied(v.Program).Allowed {
 		paths = append(paths, v.linkedTo(v.Program, 1)...)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
@@ -169,7 +190,7 @@ func (v *view) linkedTo(link string, depth int) []string {
 	if real == nil || filepath.Dir(real[0]) == filepath.Dir(link) || withinAny(systemFolders, real[0]) {
 		return nil
 	}
-	if info, err := os.Stat(real[0]); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+	if info, err := os.Stat(real[0]); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 || v.mayBePlanted(link, real[0]) {
 		return nil
 	}
 	paths, dir := real, filepath.Dir(real[0])
