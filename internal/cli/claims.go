@@ -33,7 +33,7 @@ func (a *app) testCommand() *cobra.Command {
 			case failed > 0:
 				return exit.Errorf(exit.Failed, "%d of %d tests failed", failed, total)
 			case total == 0:
-				a.terminal.Note("There are no test blocks; docs/policy.md shows how to write one.")
+				a.terminal.Note("There are no test blocks; docs/guide.md#rolling-out-a-policy shows how to write one.")
 			case !a.json:
 				return a.printf("%d passed\n", total)
 			}
