@@ -51,7 +51,7 @@ type reader struct {
 
 func TestGuide(t *testing.T) {
 	t.Parallel()
-	for _, program := range []string{"bwrap", "ssh-keygen"} {
+	for _, program := range []string{"bwrap", "git", "ssh-keygen"} {
 		testenv.Require(t, program)
 	}
 	replies, err := modeltest.Parse(guideModel)
