@@ -57,8 +57,21 @@ func newClient(host Host) *Client {
 			host.Progress(progressText(request.Params))
 		},
 	})
-	c.sdk.AddReceivingMiddleware(c.refuseSampling)
+	c.sdk.AddReceivingMiddleware(survive, c.refuseSampling)
+	c.sdk.AddSendingMiddleware(survive)
 	return c
+}
+
+// survive keeps a server from ending Cordon: the SDK panics at some messages that lack a part.
+func survive(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (_ mcp.Result, err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("its message for %s is malformed: %v", method, cause)
+			}
+		}()
+		return next(ctx, method, request)
+	}
 }
 
 const sampling = "sampling/createMessage"

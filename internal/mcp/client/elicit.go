@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -20,7 +21,7 @@ const maxFields = 32
 func (c *Client) elicit(ctx context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 	var schema jsonschema.Schema
 	text, _ := json.Marshal(request.Params.RequestedSchema) // it was read as JSON
-	if request.Params.Mode == "url" || json.Unmarshal(text, &schema) != nil || len(schema.Properties) > maxFields {
+	if request.Params.Mode == "url" || json.Unmarshal(text, &schema) != nil || len(schema.Properties) > maxFields || hasReference(text) {
 		return &mcp.ElicitResult{Action: "decline"}, nil
 	}
 	form := approval.Form{Message: fmt.Sprintf("%.2000s", request.Params.Message), Schema: text}
@@ -41,6 +42,12 @@ func (c *Client) elicit(ctx context.Context, request *mcp.ElicitRequest) (*mcp.E
 		return nil, err
 	}
 	return result, json.Unmarshal(text, &result.Content)
+}
+
+// hasReference spots what no form needs. The SDK would follow a circle of them until the stack is full.
+func hasReference(schema []byte) bool {
+	text := strings.ToLower(string(schema))
+	return strings.Contains(text, `"$ref":`) || strings.Contains(text, `"$dynamicref":`)
 }
 
 func field(name string, property *jsonschema.Schema, required bool) approval.Field {

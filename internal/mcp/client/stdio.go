@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -80,15 +81,21 @@ func (s *Stdio) read(limit int, noise io.Writer) {
 
 // messageIn also finds a message behind text that was printed without a line's end.
 func messageIn(line []byte) jsonrpc.Message {
-	start := bytes.IndexByte(line, '{')
-	if start < 0 {
-		return nil
+	const tries = 8 // the text may have braces of its own
+	for try := range tries {
+		start := bytes.IndexByte(line, '{')
+		if start < 0 {
+			break
+		}
+		// One that does not end with the line is quoted in a log.
+		if try == 0 || json.Valid(line[start:]) {
+			if message, err := jsonrpc.DecodeMessage(bytes.Clone(line[start:])); err == nil {
+				return message
+			}
+		}
+		line = line[start+1:]
 	}
-	message, err := jsonrpc.DecodeMessage(bytes.Clone(line[start:]))
-	if err != nil {
-		return nil
-	}
-	return message
+	return nil
 }
 
 // Connect begins the session. A server that refuses the handshake is tried in the protocol that has none.

@@ -4,6 +4,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -13,6 +14,7 @@ import (
 	"cordon/internal/agent/conversation"
 	"cordon/internal/agent/tools"
 	"cordon/internal/audit"
+	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
 	"cordon/internal/catalog/ranking"
 	"cordon/internal/gate"
@@ -61,8 +63,18 @@ func Serve(ctx context.Context, o Options) error {
 	}}
 	set.ListBytes, set.OnReply = maxListBytes, keepReply
 	for _, tool := range set.Tools() {
-		server.AddTool(describeTool(tool, set.Grant(tool)), calls.handler(tool))
+		o.addTool(server, describeTool(tool, set.Grant(tool)), calls.handler(tool))
 	}
 	addPrompts(server, o, caller)
 	return server.Run(ctx, &mcp.StdioTransport{})
+}
+
+// addTool leaves out a tool whose schema, which may be a stranger's, makes the SDK panic.
+func (o Options) addTool(server *mcp.Server, tool *mcp.Tool, handler mcp.ToolHandler) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			o.Warn(printable.Line(fmt.Sprintf("the tool %s is left out: %v", tool.Name, cause)))
+		}
+	}()
+	server.AddTool(tool, handler)
 }

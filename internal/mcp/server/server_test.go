@@ -90,3 +90,13 @@ func TestPostingIsDestructive(t *testing.T) {
 		}
 	}
 }
+
+func TestASchemaThatTheSDKRefusesCostsOnlyItsTool(t *testing.T) {
+	var warning string
+	o := Options{Warn: func(message string) { warning = message }}
+	schema := json.RawMessage(`{"type":"object","properties":{"a":{"type":"array","x-mcp-header":"A"}}}`)
+	o.addTool(mcp.NewServer(&mcp.Implementation{}, nil), &mcp.Tool{Name: "odd", InputSchema: schema}, nil)
+	if !strings.HasPrefix(warning, "the tool odd is left out") {
+		t.Errorf("the warning is %q", warning)
+	}
+}
