@@ -27,7 +27,7 @@ func (s *Skill) toolParams() []config.Param {
 // that constrains a model makes it write them: sorted, "new" could never follow "old".
 func (s *Skill) Schema() json.RawMessage {
 	if s.Served != nil {
-		return s.Served.schema()
+		return asObject(s.Served.Entry.Schema)
 	}
 	object := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, p := range s.toolParams() {

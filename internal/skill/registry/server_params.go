@@ -29,14 +29,18 @@ func ParamsOf(schema json.RawMessage) (params []config.Param) {
 		Properties      map[string]property
 		Required, Order []string
 	}
-	_ = json.Unmarshal(schema, &object) // it reads all that has the expected form
+	_ = json.Unmarshal(asObject(schema), &object) // it reads all that has the expected form
+	required := map[string]bool{}
+	for _, name := range object.Required {
+		required[name] = true
+	}
 	for _, name := range slices.Concat(object.Order, object.Required, slices.Sorted(maps.Keys(object.Properties))) {
 		described, ok := object.Properties[name]
 		if !ok {
 			continue
 		}
 		delete(object.Properties, name)
-		p := config.Param{Name: name, Description: described.Description, Required: slices.Contains(object.Required, name)}
+		p := config.Param{Name: name, Description: described.Description, Required: required[name]}
 		p.Type, p.Choices = described.paramType()
 		p.Positional = p.Required && p.Type != "bool" || object.Order != nil
 		if described.Default != nil && string(described.Default) != "null" {
@@ -99,17 +103,30 @@ func (b *binder) setJSONWord(p config.Param, text string) error {
 	return nil
 }
 
-// schema is the server's own, made an object if it is none: models and clients refuse a whole list for that.
-func (s *Served) schema() json.RawMessage {
-	var fields map[string]json.RawMessage
-	if json.Unmarshal(s.Entry.Schema, &fields) != nil || fields == nil {
-		fields = map[string]json.RawMessage{}
+// asObject makes a server's schema a plain object, with the properties of all its alternatives.
+// Models and clients refuse a whole list of tools for one that is anything else.
+func asObject(schema json.RawMessage) json.RawMessage {
+	fields := members(schema)
+	properties := map[string]json.RawMessage{}
+	for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
+		var alternatives []json.RawMessage
+		_ = json.Unmarshal(fields[keyword], &alternatives) // what is no list has none
+		for _, alternative := range alternatives {
+			maps.Copy(properties, members(members(alternative)["properties"]))
+		}
+		delete(fields, keyword)
 	}
-	fields["type"] = encode("object")
-	if !strings.HasPrefix(string(fields["properties"]), "{") {
-		fields["properties"] = json.RawMessage("{}")
-	}
+	maps.Copy(properties, members(fields["properties"]))
+	fields["type"], fields["properties"] = encode("object"), encode(properties)
 	return encode(fields)
+}
+
+// members returns an empty map for what is no object.
+func members(value json.RawMessage) (fields map[string]json.RawMessage) {
+	if json.Unmarshal(value, &fields) != nil || fields == nil {
+		return map[string]json.RawMessage{}
+	}
+	return fields
 }
 
 // bindServed passes a model's arguments on as they are. The server checks them.

@@ -61,7 +61,7 @@ func (b *binder) takeWords(words []Word, manifest *config.Manifest) error {
 			words = words[1:]
 			break
 		}
-		name, value, hasValue := cutFlag(words[0])
+		name, value, hasValue := b.cutFlag(words[0])
 		if isShortFlag(words[0]) {
 			return fmt.Errorf("flags are written in full, with two dashes, so %s is none; to pass it as text, quote it (after -- in a shell)", words[0].Text)
 		} else if name == "" {
@@ -96,16 +96,21 @@ func isShortFlag(word Word) bool {
 	return dashed && !word.Quoted && (len(letters) == 1 || len(letters) == 2) && strings.Trim(strings.ToLower(letters), "abcdefghijklmnopqrstuvwxyz") == ""
 }
 
-// cutFlag returns no name for text such as "--- a/file" or "-1".
-func cutFlag(word Word) (name, value string, hasValue bool) {
+// cutFlag returns no name for text such as "--- a/file" or "-1". A server's param may have any name, such as $top.
+func (b *binder) cutFlag(word Word) (name, value string, hasValue bool) {
 	rest, dashed := strings.CutPrefix(word.Text, "--")
 	name, value, hasValue = strings.Cut(rest, "=")
-	if !dashed || word.Quoted || name == "" || !unicode.IsLetter(rune(name[0])) || strings.ContainsFunc(name, func(c rune) bool {
-		return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '-' && c != '_'
-	}) {
+	isParam := func(p config.Param) bool { return Flag(p.Name) == Flag(name) }
+	if !dashed || word.Quoted || !isFlagName(name) && !slices.ContainsFunc(b.skill.Params(), isParam) {
 		return "", "", false
 	}
 	return name, value, hasValue
+}
+
+func isFlagName(name string) bool {
+	return name != "" && unicode.IsLetter(rune(name[0])) && !strings.ContainsFunc(name, func(c rune) bool {
+		return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '-' && c != '_'
+	})
 }
 
 // Flag is how a param is written on a line, without the dashes.
