@@ -13,6 +13,7 @@ import (
 
 	"cordon/config"
 	"cordon/internal/audit"
+	"cordon/internal/catalog"
 	"cordon/internal/cli/exit"
 	"cordon/internal/install/servers"
 	"cordon/internal/lockfile"
@@ -110,8 +111,8 @@ func (f serverFlags) grantTo(p *servers.Proposal) {
 	}
 }
 
-// configToAddTo returns the configuration in effect, and the file for a new block.
-func (a *app) configToAddTo(ctx context.Context, f serverFlags) (*config.Config, string, error) {
+// catalogToAddTo returns the catalog in effect, and the file for a new block.
+func (a *app) catalogToAddTo(ctx context.Context, f serverFlags) (*catalog.Catalog, string, error) {
 	if f.project {
 		if _, err := a.trustedConfig(ctx); err != nil {
 			return nil, "", err
@@ -121,7 +122,7 @@ func (a *app) configToAddTo(ctx context.Context, f serverFlags) (*config.Config,
 	if err != nil {
 		return nil, "", err
 	}
-	return c.Config, a.fileToAddTo(c.Config, f.addFlags), nil
+	return c, a.fileToAddTo(c.Config, f.addFlags), nil
 }
 
 // tryBlock returns a proposal's text, and the configuration with it, if the ceilings allow that.
@@ -145,10 +146,11 @@ func notesOn(p *servers.Proposal) (text string) {
 }
 
 func (a *app) addServer(ctx context.Context, name string, words []string, f serverFlags) error {
-	cfg, file, err := a.configToAddTo(ctx, f)
+	c, file, err := a.catalogToAddTo(ctx, f)
 	if err != nil {
 		return err
 	}
+	cfg := c.Config
 	dir, err := currentFolder()
 	if err != nil {
 		return err
@@ -156,7 +158,7 @@ func (a *app) addServer(ctx context.Context, name string, words []string, f serv
 	var p *servers.Proposal
 	entry, err := f.entry(name, words)
 	if err == nil {
-		p, err = servers.Propose(cfg, entry, dir, file)
+		p, err = servers.Propose(cfg, c.Skills, entry, dir, file)
 	}
 	if err != nil {
 		return exit.Errorf(exit.Usage, "cannot add %s: %w", name, err)

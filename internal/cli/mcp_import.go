@@ -31,10 +31,11 @@ func (a *app) mcpImportCommand() *cobra.Command {
 }
 
 func (a *app) importServers(ctx context.Context, source string, f serverFlags) error {
-	cfg, file, err := a.configToAddTo(ctx, f)
+	c, file, err := a.catalogToAddTo(ctx, f)
 	if err != nil {
 		return err
 	}
+	cfg := c.Config
 	dir, err := currentFolder()
 	if err != nil {
 		return err
@@ -47,7 +48,7 @@ func (a *app) importServers(ctx context.Context, source string, f serverFlags) e
 	var names []string
 	all := cfg
 	for _, entry := range entries {
-		p, err := servers.Propose(all, entry, dir, file)
+		p, err := servers.Propose(all, c.Skills, entry, dir, file)
 		if err != nil {
 			skipped = append(skipped, fmt.Sprintf("%s is left out: %v", entry.Name, err))
 			continue

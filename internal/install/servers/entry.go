@@ -15,6 +15,7 @@ import (
 	"cordon/config"
 	"cordon/internal/base/pkgname"
 	"cordon/internal/catalog/hcledit"
+	"cordon/internal/skill/registry"
 	"cordon/runtime/rights"
 )
 
@@ -38,10 +39,13 @@ type Proposal struct {
 }
 
 // Propose words e for the agent.hcl at file. Its relative paths start at dir.
-func Propose(cfg *config.Config, e Entry, dir, file string) (*Proposal, error) {
+func Propose(cfg *config.Config, skills *registry.Registry, e Entry, dir, file string) (*Proposal, error) {
 	p := &Proposal{cfg: cfg, Server: hcledit.Server{Name: e.Name, Variables: map[string]string{}, Secrets: map[string]string{}}}
 	if taken, ok := cfg.Skills[e.Name]; ok {
 		return nil, fmt.Errorf("the block at %s has that name already", taken.Origin)
+	}
+	if taken := skills.Get(e.Name); taken != nil {
+		return nil, fmt.Errorf("the skill at %s has that name already", taken.Path)
 	}
 	if e.URL != "" {
 		return p, p.remote(e)
@@ -51,6 +55,8 @@ func Propose(cfg *config.Config, e Entry, dir, file string) (*Proposal, error) {
 		return nil, err
 	} else if len(command) == 0 || command[0] == "" {
 		return nil, errors.New("it has neither a command nor a url")
+	} else if strings.Contains(command[0], "=") {
+		return nil, errors.New("its command begins with a variable, which may be a secret; move that to env")
 	} else if program := filepath.Base(command[0]); program == "docker" || program == "podman" {
 		return nil, errors.New(program + " cannot run in the sandbox; use the server's package, program or url")
 	}

@@ -5,13 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"cordon/internal/base/textfile"
+	"cordon/internal/base/words"
 )
 
-const maxFileBytes = 16 << 20
+const (
+	maxFileBytes = 16 << 20
+	maxServers   = 100
+)
 
 // described is a server in .mcp.json, claude_desktop_config.json or their kin.
 type described struct {
@@ -56,6 +61,9 @@ func parse(text string) (entries []Entry, skipped []string, err error) {
 	if len(all) == 0 {
 		return nil, nil, errors.New(`it has no servers under "mcpServers"`)
 	}
+	if len(all) > maxServers {
+		return nil, nil, fmt.Errorf("it has more than %d servers; import them in parts", maxServers)
+	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		entry, why := readEntry(name, all[name])
 		if why != "" {
@@ -77,9 +85,12 @@ func readEntry(name string, text json.RawMessage) (_ Entry, why string) {
 	case strings.EqualFold(d.Type, "sse") || strings.EqualFold(d.Type, "ws"):
 		return Entry{}, "Cordon speaks stdio and streamable HTTP, and not " + strings.ToLower(d.Type)
 	}
-	e := Entry{Name: plain(name), URL: d.URL, Command: []string{d.Command}, Variables: map[string]string{}, Headers: map[string]string{}}
+	e := Entry{Name: plain(name), URL: d.URL, Command: commandWords(d.Command), Variables: map[string]string{}, Headers: map[string]string{}}
 	for _, word := range d.Args {
 		e.Command = append(e.Command, string(word))
+	}
+	if len(e.Command) > 1 && path.Base(e.Command[0]) == "cordon" && slices.Contains(e.Command, "mcp") {
+		return Entry{}, "it is Cordon itself"
 	}
 	for key, value := range d.Env {
 		e.Variables[key] = string(value)
@@ -88,6 +99,18 @@ func readEntry(name string, text json.RawMessage) (_ Entry, why string) {
 		e.Headers[key] = string(value)
 	}
 	return e, ""
+}
+
+// commandWords splits a whole command line, which some programs take. A program's path may have spaces.
+func commandWords(command string) (argv []string) {
+	first, _, _ := strings.Cut(command, " ")
+	if strings.ContainsAny(first, `/\`) && !strings.Contains(command, " -") && isHarmless(command) {
+		return []string{command}
+	}
+	for _, word := range words.Split(command) {
+		argv = append(argv, word.Text)
+	}
+	return argv
 }
 
 // plain makes a server's name of any other.

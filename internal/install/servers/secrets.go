@@ -4,6 +4,7 @@ package servers
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -23,6 +24,12 @@ func namesSecret(name string) bool { return name == "-H" || secretName.MatchStri
 
 // isHarmless is true of words, numbers, paths and plain addresses.
 func isHarmless(text string) bool {
+	if fields := strings.Fields(text); len(fields) > 1 { // perhaps a script for a shell
+		isSuspect := func(word string) bool { return isFlag(word) && namesSecret(word) || !isHarmless(word) }
+		if slices.ContainsFunc(fields, isSuspect) {
+			return false
+		}
+	}
 	_, afterScheme, isAddress := strings.Cut(text, "://")
 	name, _, isPair := strings.Cut(strings.ReplaceAll(text, ":", "="), "=")
 	switch {
