@@ -38,8 +38,8 @@ type server struct {
 	question runtime.Question
 	printed  *tail
 	listing  listing.Listing
-	// checked holds the tools of listing that were found to be as pinned.
-	checked map[string]bool
+	// checked holds the entries of listing that were found to be as pinned.
+	checked map[offer]bool
 
 	mu sync.Mutex
 	// visit is nil between calls.

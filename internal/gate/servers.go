@@ -102,6 +102,12 @@ func outputLimit(call runtime.Call) error {
 	return &runtime.LimitError{Limit: "output", Value: humanize.IBytes(uint64(call.Limits.Output))}
 }
 
+// offer names a tool or a prompt. One of each may have the same name.
+type offer struct {
+	name     string
+	isPrompt bool
+}
+
 // checkPin refuses a tool or a prompt that is not as it was pinned.
 func (v *visit) checkPin() error {
 	offered, name := v.server.listing.Tools, v.served.Entry.Name
@@ -112,12 +118,13 @@ func (v *visit) checkPin() error {
 	if !v.served.Pinned && now.Name == "" {
 		return fmt.Errorf("%s does not offer %s any more; `cordon mcp list %[1]s` shows what it does", v.name(), name)
 	}
-	if !v.served.Pinned || v.server.checked[v.heading.Skill] {
+	key := offer{name, v.served.IsPrompt}
+	if !v.served.Pinned || v.server.checked[key] {
 		return nil
 	}
 	diff := listing.Diff(v.served.Entry, now)
 	if diff == "" {
-		v.server.checked[v.heading.Skill] = !v.served.IsPrompt // a tool may have the same name
+		v.server.checked[key] = true
 		return nil
 	}
 	refusal := &runtime.DeniedError{Decision: rights.Decision{
@@ -140,7 +147,7 @@ func (v *visit) list(ctx context.Context) (err error) {
 	if s.listing, err = s.client.List(ctx); err != nil {
 		return err
 	}
-	s.checked = map[string]bool{}
+	s.checked = map[offer]bool{}
 	if v.served.Pinned || v.served.Listed && s.listing.Digest() == v.served.Known.Digest() {
 		return nil
 	}
