@@ -16,7 +16,10 @@ import (
 )
 
 const (
-	killEvery = 100
+	// Of each round of calls, one is killed, one is a command, and ten go to the MCP server.
+	round = 100
+	// The server crashes in one round of so many.
+	crashEvery = 5
 	// Use is sampled between stages, when no call is under way.
 	stages = 20
 )
@@ -27,9 +30,11 @@ type plan struct{ calls, skills, parallel int }
 
 type result struct {
 	plan
-	took             time.Duration
-	answered, killed atomic.Int64
-	samples          []usage // nil where the system does not tell
+	workspace                 string
+	took                      time.Duration
+	answered, killed          atomic.Int64
+	commands, served, crashed atomic.Int64
+	samples                   []usage // nil where the system does not tell
 }
 
 // run fails at the first wrong result, or if Cordon leaves anything open.
@@ -43,12 +48,13 @@ func (p plan) run(dir string) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &result{plan: p}
-	if err := errors.Join(r.load(cordon), cordon.Close()); err != nil {
+	r := &result{plan: p, workspace: home.Workspace}
+	if err := errors.Join(r.load(cordon), cordon.Close(), r.checkOutputs()); err != nil {
 		return nil, err
 	}
-	if after, _ := sample(); after.workers > 0 || after.hostDescriptors > before.hostDescriptors {
-		return nil, fmt.Errorf("%d workers and %d descriptors are left after closing", after.workers, after.hostDescriptors-before.hostDescriptors)
+	if after, _ := sample(); after.processes > 0 || after.mounts > before.mounts || after.hostDescriptors > before.hostDescriptors {
+		return nil, fmt.Errorf("%d processes, %d mounts and %d descriptors are left after closing",
+			after.processes, after.mounts-before.mounts, after.hostDescriptors-before.hostDescriptors)
 	}
 	return r, nil
 }
@@ -69,6 +75,11 @@ func (r *result) load(cordon *scratch.Cordon) (err error) {
 			return err
 		}
 		r.took += time.Since(started)
+		if hasSandbox { // so that the server runs in every sample
+			if err := serverRead(sessions[0], 0); err != nil {
+				return err
+			}
+		}
 		if now, err := sample(); err == nil {
 			r.samples = append(r.samples, now)
 		} else if !errors.Is(err, errors.ErrUnsupported) {
@@ -97,9 +108,23 @@ func share(sessions []scratch.Session, first, end int, do func(scratch.Session, 
 func (r *result) call(s scratch.Session, n int) error {
 	random := rand.New(rand.NewPCG(1, uint64(n)))
 	skill := random.IntN(r.skills)
-	if n%killEvery == killEvery/2 {
+	switch place := n % round; {
+	case place == 50:
 		r.killed.Add(1)
-		return runInto(s, skill, limits[n/killEvery%len(limits)])
+		return runInto(s, skill, limits[n/round%len(limits)])
+	case !hasSandbox:
+	case place == 20:
+		r.commands.Add(1)
+		return r.command(s, skill, n)
+	case place == 75 && n/round%crashEvery == 0:
+		r.crashed.Add(1)
+		return r.serverCrash(s, n)
+	case place == 5:
+		r.served.Add(1)
+		return r.serverWrite(s, n)
+	case place%10 == 5:
+		r.served.Add(1)
+		return serverRead(s, skill)
 	}
 	allocate := random.IntN(64 << 10)
 	if random.IntN(50) == 0 {
@@ -128,6 +153,8 @@ func runInto(s scratch.Session, skill int, limit string) error {
 }
 
 func (r *result) String() string {
-	return fmt.Sprintf("%d calls over %d modules, %d at a time, in %.0f s (%.0f a second): %d right answers, %d stopped at the right limit.\n\n%s",
-		r.calls, r.skills, r.parallel, r.took.Seconds(), float64(r.calls)/r.took.Seconds(), r.answered.Load(), r.killed.Load(), usageTable(r.samples))
+	return fmt.Sprintf("%d calls over %d modules, %d at a time, in %.0f s (%.0f a second): %d right answers of modules, %d stopped at the right limit, "+
+		"%d staged commands, %d right answers of an MCP server, %d crashes of it.\n\n%s",
+		r.calls, r.skills, r.parallel, r.took.Seconds(), float64(r.calls)/r.took.Seconds(), r.answered.Load(), r.killed.Load(),
+		r.commands.Load(), r.served.Load(), r.crashed.Load(), usageTable(r.samples))
 }

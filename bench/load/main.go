@@ -20,7 +20,7 @@ func main() {
 	flag.IntVar(&p.parallel, "parallel", 16, "how many calls run at once")
 	only := flag.String("only", "", "make one check: calls or scaling")
 	flag.Parse()
-	if p.calls < killEvery || p.skills < 1 || p.skills > 9999 || p.parallel < 1 || flag.NArg() > 0 || *only != "" && *only != "calls" && *only != "scaling" {
+	if p.calls < round || p.skills < 1 || p.skills > 9999 || p.parallel < 1 || flag.NArg() > 0 || *only != "" && *only != "calls" && *only != "scaling" {
 		flag.Usage()
 		os.Exit(2)
 	}

@@ -1,36 +1,22 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
+
+	"cordon/bench/internal/procs"
 )
 
-// sample reads /proc. Every child of this process counts as a worker, dead or alive.
+// sample counts all that descends from this process: workers, sandboxes and the MCP server.
 func sample() (usage, error) {
-	var u usage
-	status, statusErr := os.ReadFile("/proc/self/status")
-	descriptors, descriptorsErr := os.ReadDir("/proc/self/fd")
-	processes, err := filepath.Glob("/proc/[0-9]*")
-	u.hostMemory, u.hostThreads, u.hostDescriptors = field(status, "VmRSS"), field(status, "Threads"), len(descriptors)
-	for _, dir := range processes {
-		// Other people's processes come and go, and a dead worker holds nothing.
-		if status, _ := os.ReadFile(dir + "/status"); field(status, "PPid") == os.Getpid() {
-			memory, _ := os.ReadFile(dir + "/smaps_rollup")
-			descriptors, _ := os.ReadDir(dir + "/fd")
-			u.workers++
-			u.workerMemory += field(memory, "Pss") // shared pages count once
-			u.workerDescriptors += len(descriptors)
-		}
+	host := procs.Process(os.Getpid())
+	others, err := host.Descendants()
+	u := usage{
+		hostMemory: host.Number("status", "VmRSS"), hostThreads: host.Number("status", "Threads"), hostDescriptors: host.Descriptors(),
+		processes: len(others), mounts: procs.Mounts(append(others, host)),
 	}
-	return u, errors.Join(statusErr, descriptorsErr, err)
-}
-
-// field returns the number in a line such as "VmRSS:  123 kB", or 0.
-func field(text []byte, name string) (n int) {
-	_, rest, _ := strings.Cut(string(text), "\n"+name+":")
-	_, _ = fmt.Sscan(rest, &n)
-	return n
+	for _, p := range others {
+		u.processMemory += p.Number("smaps_rollup", "Pss") // shared pages count once
+		u.processDescriptors += p.Descriptors()
+	}
+	return u, err
 }

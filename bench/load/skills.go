@@ -40,7 +40,7 @@ func identity(skill int) string { return fmt.Sprintf("module-number-%04d", skill
 func fileOf(skill int) string   { return fmt.Sprintf("folder%d/file.txt", skill) }
 func textOf(skill int) string   { return fmt.Sprintf("only skill %d may read this", skill) }
 
-// installSkills makes a home with n modules that differ, each granted one file.
+// installSkills makes a home with n modules that differ, each granted one file, and with the MCP server.
 func installSkills(dir string, n int) (*scratch.Home, error) {
 	ctx := context.Background()
 	source, err := wasmbuild.Go(ctx, ".", "list", "-f", "{{.Dir}}", "cordon/bench/load/guest").Output()
@@ -65,7 +65,14 @@ func installSkills(dir string, n int) (*scratch.Home, error) {
 		}
 		fmt.Fprintf(&settings, skillSettings, skill, file, fileOf(skill))
 	}
-	home, err := scratch.NewHome(filepath.Join(dir, "home"), settings.String())
+	programs, err := buildServer(dir)
+	if err != nil {
+		return nil, err
+	}
+	home, err := scratch.NewHome(filepath.Join(dir, "home"), settings.String()+programs)
+	if err == nil {
+		err = os.Mkdir(filepath.Join(home.Workspace, "out"), 0o700)
+	}
 	for skill := 0; skill < n && err == nil; skill++ {
 		err = scratch.Write(filepath.Join(home.Workspace, fileOf(skill)), textOf(skill))
 	}

@@ -12,10 +12,11 @@ import (
 // descriptor or process for each kill, is well past it.
 const allowedGrowth = 1.2
 
-// usage is what this process, the host, and its workers hold. Memory is in KiB.
+// usage is what this process, the host, and the processes below it hold. Memory is in KiB.
 type usage struct {
-	hostMemory, hostDescriptors, hostThreads int
-	workers, workerMemory, workerDescriptors int
+	hostMemory, hostDescriptors, hostThreads     int
+	processes, processMemory, processDescriptors int
+	mounts                                       int
 }
 
 // A trend is one measure's median in each quarter of the run.
@@ -44,9 +45,10 @@ func trends(samples []usage) []trend {
 		of("Host memory, MiB", func(u usage) int { return u.hostMemory >> 10 }),
 		of("Host descriptors", func(u usage) int { return u.hostDescriptors }),
 		of("Host threads", func(u usage) int { return u.hostThreads }),
-		of("Workers", func(u usage) int { return u.workers }),
-		of("Workers' memory, MiB", func(u usage) int { return u.workerMemory >> 10 }),
-		of("Workers' descriptors", func(u usage) int { return u.workerDescriptors }),
+		of("Other processes", func(u usage) int { return u.processes }),
+		of("Their memory, MiB", func(u usage) int { return u.processMemory >> 10 }),
+		of("Their descriptors", func(u usage) int { return u.processDescriptors }),
+		of("Mounts", func(u usage) int { return u.mounts }),
 	}
 }
 
@@ -63,7 +65,7 @@ func grown(samples []usage) error {
 
 func usageTable(samples []usage) string {
 	if len(samples) == 0 {
-		return "Memory, descriptors and processes are sampled only on Linux.\n"
+		return "Memory, descriptors, mounts and processes are sampled only on Linux.\n"
 	}
 	table := "| Quarter of the run | 1 | 2 | 3 | 4 |\n|---|---|---|---|---|\n"
 	for _, t := range trends(samples) {

@@ -27,6 +27,8 @@ var comparisons = []comparison{
 	{"search", (*bench).search},
 	{"run", (*bench).oneRun},
 	{"help", (*bench).help},
+	{"server", (*bench).serverCall},
+	{"burst", (*bench).burst},
 	{"commands", (*bench).commands},
 	{"tests", (*bench).testRun},
 	{"download", (*bench).download},

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"cordon/bench/internal/timing"
 )
@@ -17,9 +18,36 @@ type row struct {
 	// faster is how many times faster Cordon must be at least, and atMost how
 	// many times the peer's time it may take.
 	faster, atMost float64
+	// more is how much longer than the peer it may take.
+	more time.Duration
+	// figure stands in place of the contenders where it is no time that is measured.
+	figure *figure
+}
+
+// A figure is Cordon's result and its target, in words.
+type figure struct {
+	got, target string
+	met         bool
+}
+
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "**missed**"
 }
 
 func (r row) cells() []string {
+	if f := r.figure; f != nil {
+		return []string{r.work, f.got, "", "", "", f.target, verdict(f.met)}
+	}
+	if r.more > 0 {
+		extra := r.cordon.Beyond(r.peer)
+		return []string{
+			r.work, r.cordon.String(), r.peer.Name, r.peer.String(),
+			fmt.Sprintf("%+.2f ms", extra.Seconds()*1000), fmt.Sprintf("at most %g ms more", r.more.Seconds()*1000), verdict(extra <= r.more),
+		}
+	}
 	target := "none"
 	if r.faster > 0 {
 		target = fmt.Sprintf("at least %g× faster", r.faster)
@@ -38,7 +66,7 @@ func (r row) cells() []string {
 	case r.faster == 0 && r.atMost == 0:
 		result = ""
 	case r.faster > 0 && 1/share < r.faster, r.atMost > 0 && share > r.atMost:
-		result = "**missed**"
+		result = verdict(false)
 	}
 	return []string{r.work, r.cordon.String(), r.peer.Name, r.peer.String(), ratio, target, result}
 }
@@ -48,7 +76,7 @@ func table(rows []row) string {
 	out.WriteString("| Work | Cordon | Peer | Peer's time | Ratio | Target | Result |\n|---|---|---|---|---|---|---|\n")
 	for i, r := range rows {
 		cells := r.cells()
-		if i > 0 && r.cordon == rows[i-1].cordon {
+		if i > 0 && r.figure == nil && r.cordon == rows[i-1].cordon {
 			cells[0], cells[1] = "", ""
 		}
 		fmt.Fprintf(&out, "| %s |\n", strings.Join(cells, " | "))

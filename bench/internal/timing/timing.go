@@ -59,6 +59,9 @@ func (c *Contender) Over(other *Contender) float64 {
 	return float64(c.quartile(2)) / float64(other.quartile(2))
 }
 
+// Beyond returns how much c's median is over other's.
+func (c *Contender) Beyond(other *Contender) time.Duration { return c.quartile(2) - other.quartile(2) }
+
 // String gives the median time of a call, and the first and third quartiles.
 func (c *Contender) String() string {
 	return fmt.Sprintf("%s ms (%s–%s)", millis(c.quartile(2)), millis(c.quartile(1)), millis(c.quartile(3)))
