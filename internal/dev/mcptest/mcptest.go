@@ -67,6 +67,9 @@ func New() *mcp.Server {
 		text := &mcp.TextContent{Text: "Please review " + r.Params.Arguments["thing"] + "."}
 		return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: text}}}, nil
 	})
+	server.AddPrompt(&mcp.Prompt{Name: "count", Description: "Has a tool's name."}, func(context.Context, *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+		return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: "Count to three."}}}}, nil
+	})
 	return server
 }
 
