@@ -13,12 +13,15 @@ import (
 // maxNames is how many names have an address at once. The oldest then gives its own up.
 const maxNames = 1 << 14
 
-// proxyAddress, like each name's, lies in a range that is kept for tests and leads nowhere.
+// proxyAddress lies in a range that is kept for tests and leads nowhere.
 var proxyAddress = netip.MustParseAddrPort("198.19.0.1:3128")
 
 // names is the sandbox's name server. It looks nothing up, since a query would
 // carry data out. It makes up an address for each name, by which the host later
 // knows where a connection was meant to go.
+//
+// The addresses must pass for public ones, as programs that fetch for others refuse
+// the rest. They are from a block that serves nothing on the internet, and none is ever dialled.
 type names struct {
 	conn net.PacketConn
 
@@ -82,7 +85,7 @@ func (n *names) address(name string) netip.Addr {
 	address, known := n.addresses[name]
 	if !known {
 		n.given = n.given%maxNames + 1
-		address = netip.AddrFrom4([4]byte{198, 18, byte(n.given >> 8), byte(n.given)})
+		address = netip.AddrFrom4([4]byte{11, 198, byte(n.given >> 8), byte(n.given)})
 		delete(n.addresses, n.hosts[address])
 		n.addresses[name], n.hosts[address] = address, name
 	}
