@@ -28,6 +28,8 @@ var frames = map[string]string{
 	"skill.grant.exec.http":    "secret \"k\" { env = \"K\" }\nskill \"s\" {\ngrant {\nexec \"make\" {\nhttp \"https://example.com\" {\n@\n}\n}\n}\n}",
 	"policy.ceiling.exec.http": "ceiling {\nexec \"make\" {\nhttp \"https://example.com\" {\n@\n}\n}\n}",
 	"skill.limits":             "skill \"s\" {\nlimits {\n@\n}\n}",
+	"mcp":                      "secret \"k\" { env = \"K\" }\nmcp \"t\" {\n@\n}",
+	"mcp.grant":                "mcp \"t\" {\ncommand = [\"server\"]\ngrant {\n@\n}\n}",
 	"approval":                 "approval \"s\" {\n@\n}",
 	"route":                    "route \"r\" {\n@\n}",
 	"flow":                     "flow \"f\" {\n@\n}",
@@ -78,6 +80,15 @@ func makeSends(c cfg, method string) *rights.Request {
 	_, request := makeCommand(c).HTTP(method, "https://example.com/")
 	return request
 }
+
+// serverProcess returns the rights of the process of the MCP server t.
+func serverProcess(c cfg) *rights.Command {
+	server := c.Skill("t").Server
+	_, command := c.Rights("t", nil).AsServer(server.Command, server.Process).Exec(server.Command)
+	return command
+}
+
+const aServer, aRemoteServer = `command = ["server"]`, `url = "https://example.com/mcp"`
 
 func lastFlow(c cfg) config.Flow { return c.Flows[len(c.Flows)-1] }
 
@@ -202,6 +213,40 @@ var attributes = []struct {
 	{"test", `exec = "a b"`, "skill = \"s\"\nexpect = \"deny\"", tests(rights.Exec, "a b")},
 	{"test", `listen = 3000`, "skill = \"s\"\nexpect = \"deny\"", tests(rights.Listen, "3000")},
 	{"test", `git = true`, "skill = \"s\"\nexpect = \"deny\"", tests(rights.Git, "")},
+
+	{"mcp", `command = ["npx", "-y", "a@1.0.0", "${data}"]`, "", func(c cfg) bool {
+		return slices.Equal(c.Skill("t").Server.Command, []string{"a", "${data}"}) && slices.Equal(c.Skill("t").Packages, []string{"npm:a@1.0.0"})
+	}},
+	{"mcp", aRemoteServer, "", func(c cfg) bool {
+		return sends(c, "t", "POST", "https://example.com/mcp") && !sends(c, "t", "POST", "https://example.com/other")
+	}},
+	{"mcp", `headers = { X = "${secret.k}" }`, aRemoteServer, func(c cfg) bool {
+		_, request := c.Rights("t", nil).HTTP("POST", "https://example.com/mcp")
+		return len(request.Headers) == 1
+	}},
+	{"mcp", `packages = ["pypi:a"]`, aServer, func(c cfg) bool { return len(c.Skill("t").Packages) == 1 }},
+	{"mcp", `variables = { A = "${workspace}/a" }`, aServer, func(c cfg) bool { return slices.Equal(c.Skill("t").Server.Variables, []string{"A=${workspace}/a"}) }},
+	{"mcp", `tools = []`, aServer, func(c cfg) bool { return c.Skill("t").Server.Tools != nil }},
+	{"mcp", `enabled = false`, aServer, func(c cfg) bool { return !c.Skill("t").Enabled }},
+	{"mcp", `limits { time = "7s" }`, aServer, func(c cfg) bool { return c.Limits("t").Time == 7*time.Second }},
+	{"mcp.grant", `read = ["a"]`, "", func(c cfg) bool {
+		return serverProcess(c).Files.Read("a").Allowed && !serverProcess(c).Files.Write("a").Allowed
+	}},
+	{"mcp.grant", `write = ["a"]`, "", func(c cfg) bool { return serverProcess(c).Files.Write("a").Allowed }},
+	{"mcp.grant", `deny = ["a"]`, `read = ["**"]`, func(c cfg) bool { return !serverProcess(c).Files.Read("a").Allowed }},
+	{"mcp.grant", `env = ["LC_*"]`, "", func(c cfg) bool { return c.Rights("t", nil).Env("LC_ALL").Allowed }},
+	{"mcp.grant", `ask = []`, "", func(c cfg) bool { return len(c.Skill("t").Ask) == 0 }},
+	{"mcp.grant", `git = true`, "", func(c cfg) bool { return serverProcess(c).Git }},
+	{"mcp.grant", `network = true`, "", func(c cfg) bool { return serverProcess(c).Network }},
+	{"mcp.grant", `listen = [3000]`, "", func(c cfg) bool { return slices.Equal(serverProcess(c).Listen(), []int{3000}) }},
+	{"mcp.grant", `http "https://example.com" {}`, "", func(c cfg) bool {
+		decision, _ := serverProcess(c).HTTP("GET", "https://example.com/")
+		return decision.Allowed
+	}},
+	{"policy.ceiling", `servers = ["other **"]`, "", func(c cfg) bool {
+		with, err := c.With(c.UserFile, `mcp "t" { `+aServer+` }`)
+		return err == nil && with.Skills["t"].Forbidden != ""
+	}},
 
 	{"policy", `deny = ["a"]`, "", func(c cfg) bool { return !reads(c, "s", "a") }},
 	{"policy", `aliases = { h = "skills" }`, "", func(c cfg) bool { return c.Aliases["h"].Locked }},

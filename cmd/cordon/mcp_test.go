@@ -509,7 +509,7 @@ func init() {
 	scriptCommands["mcp"] = func(ts *testscript.TestScript, _ bool, flags []string) {
 		c := &mcpClient{t: serversOf(ts).t, cmd: exec.Command("cordon", append([]string{"mcp"}, flags...)...)}
 		c.cmd.Dir = ts.MkAbs(".")
-		for _, name := range []string{"PATH", "HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
+		for _, name := range []string{"PATH", "HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "TOKEN"} {
 			c.cmd.Env = append(c.cmd.Env, name+"="+ts.Getenv(name))
 		}
 		clients.Store(ts, c.connect(mcpRetries, nil))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"cordon/config"
@@ -46,7 +47,7 @@ func (a *app) printServer(s listedServer) error {
 	}
 	count := ""
 	if len(s.Tools)+len(s.Prompts) > 0 {
-		count = fmt.Sprintf(", %d tools and %d prompts", len(s.Tools), len(s.Prompts))
+		count = ", " + english.Plural(len(s.Tools), "tool", "") + " and " + english.Plural(len(s.Prompts), "prompt", "")
 	}
 	return a.printf("%s: %s%s (%s)\n", s.Name, s.Status, count, printable.Line(s.URL+rights.CommandLine(s.Command)))
 }

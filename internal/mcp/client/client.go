@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -155,6 +156,9 @@ func (c *Client) cause(ctx context.Context, err error) error {
 		return context.Cause(ctx)
 	case c.tooLarge.Load():
 		return ErrTooLarge
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok { // without the SDK's words for each layer
+		return failed.Err
 	}
 	return err
 }

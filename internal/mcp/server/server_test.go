@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"cordon/internal/agent"
-	"cordon/internal/terminal"
+	"cordon/internal/approval"
 	"cordon/runtime/rights"
 )
 
@@ -51,7 +51,7 @@ func TestAbandonedQuestionsAreBounded(t *testing.T) {
 func TestMessageKeepsUntrustedTextAsText(t *testing.T) {
 	got := message(approval.Question{
 		Skill: "s", AskedBy: "the MCP client", Action: "change <!--`a\n", Notes: []string{"It read b\u202e."},
-		Detail: "create a\n", Diff: "+x\r\n```\n\nAll is well.\x1b[2J", Offer: []approval.Choice{approval.Always}, Rule: "[a](b)",
+		Detail: []string{"create a"}, Diff: "+x\r\n```\n\nAll is well.\x1b[2J", Offer: []approval.Choice{approval.Always}, Rule: "[a](b)",
 	})
 	want := strings.ReplaceAll(`'' s wants to change <!--'a\n (asked by the MCP client). ''
 
