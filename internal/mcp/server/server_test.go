@@ -65,7 +65,7 @@ func TestMessageKeepsUntrustedTextAsText(t *testing.T) {
 | All is well.\x1b[2J
 '''
 
-' "Always" saves an approval in agent.hcl for [a](b). '`, "'", "`")
+' "Always" saves an approval in your own agent.hcl for [a](b). '`, "'", "`")
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
