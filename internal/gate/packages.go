@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -44,7 +45,26 @@ func (g *Gate) lendPackages(call *runtime.Call, request Request) (missing func()
 	call.CommandEnv = append(call.CommandEnv, environment.Variables...)
 	var printed tail
 	call.Stdout, call.Stderr = printed.copyOf(call.Stdout), printed.copyOf(call.Stderr)
-	return func() string { return lineToAdd(settings, missingPackage(string(printed.text))) }, nil
+	return func() string {
+		name := missingPackage(string(printed.text))
+		return cmp.Or(ownModule(owner.Dir, name), lineToAdd(settings, name))
+	}, nil
+}
+
+// ownModule keeps a person from installing a stranger's package that has the name of the skill's own code.
+func ownModule(dir, missing string) string {
+	module, isPython := strings.CutPrefix(missing, pkgname.PyPI+":")
+	if !isPython {
+		return ""
+	}
+	for _, folder := range []string{dir, filepath.Join(dir, "scripts")} {
+		for _, name := range []string{module, module + ".py"} {
+			if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
+				return fmt.Sprintf("%s is the skill's own code, not a package to install. Before the import, put: import sys; sys.path.append(%q)", module, folder)
+			}
+		}
+	}
+	return ""
 }
 
 func runsCommands(request Request) bool {
