@@ -43,7 +43,7 @@ const (
 
 // Needs returns what step needs and, if that is a person, why.
 func (c Consent) Needs(step Step) (need Need, reason string) {
-	if i := slices.IndexFunc(step.Paths, NeedsPerson); i >= 0 {
+	if i := slices.IndexFunc(step.Paths, step.needsPerson); i >= 0 {
 		return FreshAnswer, step.Paths[i] + " instructs the model"
 	}
 	direct := step.Kind == Exec && !step.Staged // its writes cannot be asked about later

@@ -41,7 +41,7 @@ func (r *Rights) Undenied(name string) Decision {
 // approve a change to name. Such a file gives the model its instructions.
 func NeedsPerson(name string) bool {
 	base := fold(path.Base(name))
-	return (base == fold(agentsFile) || base == fold(claudeFile)) && (isAbsolute(name) || packagesAt(splitNames(name)) < 0)
+	return base == fold(agentsFile) || base == fold(claudeFile)
 }
 
 const agentsFile, claudeFile = "AGENTS.md", "CLAUDE.md"

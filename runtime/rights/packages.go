@@ -33,6 +33,12 @@ func (r *Rights) isPackaged(kind Kind, p place) bool {
 	return r.Undenied(strings.Join(p.relative[:at+1], "/")).Allowed
 }
 
+// needsPerson is [NeedsPerson], but for what a command installs.
+func (s Step) needsPerson(name string) bool {
+	isInstalled := s.ByCommand && !isAbsolute(name) && packagesAt(splitNames(name)) >= 0
+	return NeedsPerson(name) && !isInstalled
+}
+
 // Replace is [Rights.Write] for a name that exists.
 func (r *Rights) Replace(name string) Decision {
 	return r.decidePathIn(Write, name, glob.matches, r.installs)
