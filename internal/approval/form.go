@@ -63,7 +63,8 @@ func (f Field) Read(typed string) (json.RawMessage, error) {
 	}
 	items := strings.Split(typed, ",")
 	for i := range items {
-		if items[i] = strings.TrimSpace(items[i]); !slices.Contains(f.Choices, items[i]) {
+		items[i] = strings.TrimSpace(items[i])
+		if !slices.Contains(f.Choices, items[i]) {
 			return nil, errors.New("write some of the choices, with commas between")
 		}
 	}

@@ -33,7 +33,8 @@ func (in *input) attachments(ctx context.Context, typed string) ([]agent.Data, e
 		if info == nil || slices.Contains(paths, path) { // such as @someone or @decorator
 			continue
 		}
-		if paths = append(paths, path); len(paths) > maxAttachments {
+		paths = append(paths, path)
+		if len(paths) > maxAttachments {
 			return nil, exit.Errorf(exit.Usage, "a line can attach %d files at most; name their folder instead", maxAttachments)
 		}
 		reader := "file.read"

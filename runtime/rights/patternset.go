@@ -178,7 +178,8 @@ func (s *search) follow(state []thread, t thread) []thread {
 		return state
 	}
 	for i := len(state) - 1; i >= 0 && state[i].automaton == t.automaton; i-- {
-		if s.steps++; state[i] == t {
+		s.steps++
+		if state[i] == t {
 			return state
 		}
 	}

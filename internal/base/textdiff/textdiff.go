@@ -49,7 +49,8 @@ func unified(nameA, nameB string, a, b []string, context int) []byte {
 	out := fmt.Appendf(nil, "--- %s\n+++ %s\n", nameA, nameB)
 	write := func(op byte, lines []string) {
 		for _, line := range lines {
-			if out = append(append(out, op), line...); !strings.HasSuffix(line, "\n") {
+			out = append(append(out, op), line...)
+			if !strings.HasSuffix(line, "\n") {
 				out = append(out, "\n\\ No newline at end of file\n"...)
 			}
 		}

@@ -75,7 +75,8 @@ func (a *assembler) ended() bool { return a.done }
 
 func (a *assembler) add(data []byte) error {
 	data = bytes.TrimSpace(data)
-	if a.done = string(data) == "[DONE]"; a.done || len(data) == 0 {
+	a.done = string(data) == "[DONE]"
+	if a.done || len(data) == 0 {
 		return nil
 	}
 	var c chunk

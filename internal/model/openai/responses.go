@@ -125,7 +125,8 @@ type responsesAssembler struct {
 func (a *responsesAssembler) ended() bool { return a.done }
 
 func (a *responsesAssembler) add(data []byte) error {
-	if data = bytes.TrimSpace(data); len(data) == 0 {
+	data = bytes.TrimSpace(data)
+	if len(data) == 0 {
 		return nil
 	}
 	if !json.Valid(data) {

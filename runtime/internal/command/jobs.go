@@ -80,7 +80,8 @@ func (j *Jobs) Service(options Options) call.Service {
 			}
 			jobs = []job{started}
 		case "output", "stop":
-			if jobs = slices.DeleteFunc(jobs, func(other job) bool { return other.id != asked.ID }); len(jobs) == 0 {
+			jobs = slices.DeleteFunc(jobs, func(other job) bool { return other.id != asked.ID })
+			if len(jobs) == 0 {
 				return nil, nil, fmt.Errorf("there is no job %d; list the jobs to see their ids", asked.ID)
 			}
 			if asked.Action == "stop" {

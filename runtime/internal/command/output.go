@@ -28,7 +28,8 @@ func (o *output) Write(data []byte) (int, error) {
 	o.written += int64(len(data))
 	room := min(o.half-len(o.head), len(data))
 	o.head = append(o.head, data[:room]...)
-	if o.tail = append(o.tail, data[room:]...); len(o.tail) > 2*o.half {
+	o.tail = append(o.tail, data[room:]...)
+	if len(o.tail) > 2*o.half {
 		o.tail = append(o.tail[:0], o.tail[len(o.tail)-o.half:]...)
 	}
 	return len(data), nil

@@ -129,7 +129,8 @@ func (d *Draft) stage(ctx context.Context, changes []vfs.Change) (entries []*ent
 		alters, incoming := seen, batch+strconv.Itoa(i)
 		switch e.Kind {
 		case folder:
-			if alters = true; c.HasPerm {
+			alters = true
+			if c.HasPerm {
 				e.Perm = c.Perm&(fs.ModePerm|fs.ModeSetgid|fs.ModeSticky) | 0o500
 			}
 		case link:
@@ -189,7 +190,8 @@ func (d *Draft) stageFile(host *nofollow.Walker, e *entry, c vfs.Change) (alters
 	if c.HasPerm {
 		err = os.Chmod(incoming, c.Perm.Perm()|0o400)
 	}
-	if e.OwnTime = !c.ModTime.IsZero(); e.OwnTime && err == nil {
+	e.OwnTime = !c.ModTime.IsZero()
+	if e.OwnTime && err == nil {
 		err = os.Chtimes(incoming, time.Time{}, c.ModTime)
 	}
 	if err != nil {

@@ -79,7 +79,8 @@ func parseIndex(data []byte, idBytes int) (index, error) {
 	at, previous, pathBytes := 12, "", 0
 	for i := range x.entries {
 		start := at
-		if at += fixed; at+2 > len(data) {
+		at += fixed
+		if at+2 > len(data) {
 			return index{}, errIndex
 		}
 		e := &x.entries[i]
@@ -103,7 +104,8 @@ func parseIndex(data []byte, idBytes int) (index, error) {
 			return index{}, errIndex
 		}
 		e.path += text[at : at+n]
-		if at += n + 1; format < 4 {
+		at += n + 1
+		if format < 4 {
 			at = start + (at-start+7)&^7
 		}
 		pathBytes += len(e.path)

@@ -217,7 +217,8 @@ func (j *judgement) refuseFolder(gitDir string, changed []string) {
 func (j *judgement) isData(name string) bool {
 	var rest string
 	for _, gitDir := range j.folders.around(name) {
-		if rest, _ = within(gitDir, name); !rights.IsGitData(rest) {
+		rest, _ = within(gitDir, name)
+		if !rights.IsGitData(rest) {
 			return false
 		}
 	}

@@ -81,7 +81,8 @@ func (s *store) readBase(id string, chain int) ([]byte, error) {
 }
 
 func (s *store) spend(size int) error {
-	if s.spent += max(size, objectCost); size > maxObjectBytes || s.spent > maxUnpackedBytes {
+	s.spent += max(size, objectCost)
+	if size > maxObjectBytes || s.spent > maxUnpackedBytes {
 		return errObject
 	}
 	return nil
@@ -152,7 +153,8 @@ func (p pack) find(id string) (offset int64, found bool) {
 		return 0, false
 	}
 	offsets := names + total*(size+4)
-	if offset = number(offsets + 4*(low+int64(i))); offset >= 1<<31 {
+	offset = number(offsets + 4*(low+int64(i)))
+	if offset >= 1<<31 {
 		offset = int64(binary.BigEndian.Uint64(bytesAt(p.index, offsets+4*total+8*(offset-1<<31), 8)))
 	}
 	return offset, true

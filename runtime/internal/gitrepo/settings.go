@@ -92,7 +92,8 @@ func lacking(a, b []setting) (missing []setting) {
 		count[s]++
 	}
 	for _, s := range a {
-		if count[s]--; count[s] < 0 {
+		count[s]--
+		if count[s] < 0 {
 			missing = append(missing, s)
 		}
 	}

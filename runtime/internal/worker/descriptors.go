@@ -70,7 +70,8 @@ var firstDescriptors = [...]descriptor{{open: true}, {open: true, inner: 1}, {op
 
 // descriptor returns nil for a number that is not open.
 func (s *system) descriptor(number uint64) *descriptor {
-	if number = uint64(uint32(number)); number < uint64(len(s.descriptors)) && s.descriptors[number].open {
+	number = uint64(uint32(number))
+	if number < uint64(len(s.descriptors)) && s.descriptors[number].open {
 		return &s.descriptors[number]
 	}
 	return nil

@@ -126,7 +126,8 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 	b.stall.Reset(b.silence)
 	n, err := b.buffer.Read(p)
 	b.stall.Stop()
-	if b.read += n; b.read > maxStreamBytes {
+	b.read += n
+	if b.read > maxStreamBytes {
 		return 0, Fault(fmt.Sprintf("sent a reply of more than %d MiB; set max_tokens in the model block", maxStreamBytes>>20))
 	}
 	if err != nil {

@@ -70,7 +70,8 @@ func (l *Loopback) withdraw(port int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	p := l.published[port]
-	if p.users--; p.users > 0 {
+	p.users--
+	if p.users > 0 {
 		return
 	}
 	p.end()

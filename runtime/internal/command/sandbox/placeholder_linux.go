@@ -64,7 +64,8 @@ func holdPlaces(ctx context.Context, files *rights.Rights) (held []*placeholder,
 	for _, place := range places {
 		path := ""
 		for name := range strings.SplitSeq(place[1:], "/") {
-			if path += "/" + name; slices.ContainsFunc(held, func(p *placeholder) bool { return p.path == path }) {
+			path += "/" + name
+			if slices.ContainsFunc(held, func(p *placeholder) bool { return p.path == path }) {
 				continue
 			}
 			p, descend, err := holdPlace(ctx, path)

@@ -56,7 +56,8 @@ func (v *view) walk(ctx context.Context, root string, judge judge) error {
 // visit mounts something at path if outer, the access that it has so far, is wrong.
 func (v *view) visit(ctx context.Context, path string, kind fs.FileMode, outer access, judge judge) error {
 	delete(v.pending, path)
-	if v.entries++; v.entries > maxEntries {
+	v.entries++
+	if v.entries > maxEntries {
 		return errTooManyFiles
 	}
 	if len(v.mounts) > maxMounts {
