@@ -110,7 +110,7 @@ func TestDenyingKeepsEveryField(t *testing.T) {
 	r := &Rights{
 		installs: true, Skill: "s", Workspace: "/w", Grant: Grant{Origin: "o"}, Request: &Grant{}, Ceilings: []Ceiling{{}}, Deny: pathRulesOf("a"),
 		Protected: pathRulesOf("b"), TypedRead: []string{"c"}, TypedWrite: []string{"d"}, HiddenEnv: []string{"E"}, exec: "f", git: &gitRights{},
-		program: []string{"g"},
+		program: []string{"g"}, isServer: true,
 	}
 	if r.Denying(pathRulesOf("a")) != r {
 		t.Error("rights that had the deny were copied")
