@@ -133,13 +133,9 @@ func (e *engine) text(v value) string {
 // check stops the engine if result is an exception, which the runtime lets none escape as.
 func (e *engine) check(result value) value {
 	if e.call32("qjs_is_exception", result) != 0 {
-		e.failWithException()
+		panic(stopped{errors.New(e.text(e.call32("qjs_get_exception")))})
 	}
 	return result
-}
-
-func (e *engine) failWithException() {
-	panic(stopped{errors.New(e.text(e.call32("qjs_get_exception")))})
 }
 
 func (e *engine) property(object value, name string) value {
@@ -164,13 +160,4 @@ func (e *engine) apply(function value, args ...value) float64 {
 	e.free(list)
 	defer e.release(result)
 	return e.number(result)
-}
-
-// runJobs runs the reactions of promises until none is left.
-func (e *engine) runJobs() {
-	for e.call32("qjs_is_job_pending") != 0 {
-		if int32(e.call32("qjs_execute_pending_job")) < 0 {
-			e.failWithException()
-		}
-	}
 }

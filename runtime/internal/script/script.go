@@ -103,7 +103,7 @@ func (s *Script) runAhead() error {
 	s.ahead = true
 	err := attempt(func() {
 		e.apply(s.load)
-		e.runJobs()
+		s.runJobs()
 	})
 	s.ahead = false
 	if !errors.Is(err, errNeedsCall) {
@@ -124,12 +124,22 @@ func (s *Script) onlyInCalls(run api.GoFunc) api.GoFunc {
 	}
 }
 
+// runJobs runs microtasks until none is left. What one throws counts as a rejection.
+func (s *Script) runJobs() {
+	e := s.engine
+	for e.call32("qjs_is_job_pending") != 0 {
+		if int32(e.call32("qjs_execute_pending_job")) < 0 {
+			s.reportRejection(e.call32("qjs_new_object"), e.call32("qjs_get_exception"), 0)
+		}
+	}
+}
+
 // Run makes one call. Its error is a *sys.ExitError if the script ended by itself.
 func (s *Script) Run() error {
 	return attempt(func() {
 		s.engine.apply(s.start)
 		for {
-			s.engine.runJobs()
+			s.runJobs()
 			s.engine.apply(s.turn)
 		}
 	})
