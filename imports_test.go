@@ -31,7 +31,7 @@ func reached(t *testing.T, path string, seen map[string]bool) map[string]bool {
 // docs/architecture.md says the same in words.
 func TestImportsPointOneWay(t *testing.T) {
 	for library, want := range map[string][]string{
-		"config":         {"internal/base/hclfile", "internal/base/hostpath", "internal/base/limits", "internal/base/pkgname", "internal/base/printable", "internal/base/textfile", "internal/base/trust", "runtime/rights"},
+		"config":         {"internal/base/hclfile", "internal/base/hostpath", "internal/base/javascript", "internal/base/limits", "internal/base/pkgname", "internal/base/printable", "internal/base/textfile", "internal/base/trust", "runtime/rights"},
 		"router":         {"internal/base/words"},
 		"usercmd":        {"internal/base/frontmatter", "internal/base/hostpath", "internal/base/placeholder", "internal/base/textfile", "internal/base/words"},
 		"runtime":        {"internal/base/hostpath", "internal/base/javascript", "internal/base/limits", "internal/base/textdiff", "internal/base/textfile", "runtime/rights"},

@@ -86,7 +86,7 @@ func (p *Project) snapshot(l *loader) (trust.Snapshot, error) {
 	sources := l.cfg.localSources()
 	p.editing = slices.DeleteFunc(p.editing, func(dir string) bool { return !slices.Contains(sources, dir) })
 	fixed := slices.DeleteFunc(l.local, func(path string) bool { return slices.Contains(p.editing, path) })
-	s, err := trust.Take(p.File, []byte(p.text), append(fixed, lockBeside(p.File)))
+	s, err := trust.Take(p.File, []byte(p.text), append(fixed, lockBeside(p.File)), buildInputs(sources)...)
 	if err != nil {
 		return s, err
 	}

@@ -125,8 +125,9 @@ func TestScriptFailures(t *testing.T) {
 	r := newRig(t)
 	r.grant.Write = paths("**")
 	for source, want := range map[string]string{
-		"\ufeff\r\nconst = 1":                                        "SyntaxError.*skill.js:2:",
-		"\nfunction f() { throw new RangeError('no') }\nf()":         "guest: RangeError: no\n    at f (skill.js:2:",
+		"\ufeff\r\nconst = 1":                                "SyntaxError.*skill.js:2:",
+		"\nfunction f() { throw new RangeError('no') }\nf()": "guest: RangeError: no\n    at f (skill.js:2:",
+		"class E extends Error { constructor() { super('own'); Error.captureStackTrace(this, E) } }\nthrow new E()": "Error: own\n    at <anonymous> (skill.js:2:",
 		"import 'node:net'":                                          `cannot import "node:net"`,
 		"import { watch } from 'fs'":                                 "'watch'",
 		"export default async () => { throw 'words' }":               "guest: words\n",
@@ -134,7 +135,7 @@ func TestScriptFailures(t *testing.T) {
 		"setTimeout(() => { throw new Error('late') })":              "Error: late",
 		"queueMicrotask(() => { throw new Error('job') })":           "Error: job",
 		"await new Promise(() => {})":                                "nothing is left to settle",
-		"const f = () => f() + 1; f()":                               "Maximum call stack size exceeded",
+		"const f = () => f() + 1; f()":                               "Maximum call stack size exceeded\n    at f (skill.js:1:",
 		"require('fs').writeFileSync('f', ''); process.exit(1)":      "",
 		"require('fs').writeFileSync('f', ''); process.exitCode = 1": "",
 	} {

@@ -46,7 +46,8 @@ func Push(ctx context.Context, dir, target string) (Pushed, error) {
 	if source.Kind != lockfile.FromOCI || strings.ContainsAny(target, "@#") {
 		return Pushed{}, fault.Errorf(fault.Invalid, "write the target as oci://REGISTRY/NAME[:TAG]")
 	}
-	b, err := bundle.ReadFolder(dir, func(name string) bool { return bundle.Ignored(name) || strings.HasPrefix(path.Base(name), ".") })
+	ignored := bundle.IgnoredIn(dir)
+	b, err := bundle.ReadFolder(dir, func(name string) bool { return ignored(name) || strings.HasPrefix(path.Base(name), ".") })
 	if err == nil {
 		_, err = readVersion(source.BaseName(), b.Files)
 	}

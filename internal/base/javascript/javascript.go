@@ -35,6 +35,9 @@ func IsScript(module string) bool {
 	return slices.Contains([]string{".js", ".mjs"}, strings.ToLower(path.Ext(module)))
 }
 
+// PackagesFolder is where npm puts what a script is bundled from. Nothing in it runs as it is.
+const PackagesFolder = "node_modules"
+
 // A Module is one that Runtime provides. Each also has a default export.
 type Module struct {
 	Name    string

@@ -53,10 +53,12 @@ func (s Snapshot) Differs(path string, content []byte) bool {
 func Digest(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(content)) }
 
 // Take hashes a project. It is handed the file's content rather than reading
-// it, so that what is hashed is what the caller parsed.
-func Take(file string, content []byte, local []string) (Snapshot, error) {
+// it, so that what is hashed is what the caller parsed. leftOut are folders,
+// each directly inside one of local, that hold nothing that Cordon runs.
+func Take(file string, content []byte, local []string, leftOut ...string) (Snapshot, error) {
 	s := Snapshot{File: file, Digest: Digest(content), Local: map[string]string{}}
 	h := newHasher()
+	h.leftOut = leftOut
 	s.files, s.tops = h.files, h.tops
 	for _, path := range local {
 		if _, done := s.Local[path]; done {
@@ -89,6 +91,7 @@ func (s Snapshot) ChangedSince(old Snapshot) []string {
 type hasher struct {
 	files          map[string]string
 	tops           map[string]bool
+	leftOut        []string
 	entries, bytes int64
 }
 
@@ -104,6 +107,11 @@ func (h *hasher) tree(path string) (string, error) {
 		return "", err
 	}
 	h.tops[top] = true
+	leftOut := func(name string) bool {
+		rel, _ := filepath.Rel(top, name) // name is inside top
+		first, _, _ := strings.Cut(rel, string(filepath.Separator))
+		return slices.Contains(h.leftOut, filepath.Join(path, first))
+	}
 	sum, empty := sha256.New(), true
 	err = filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -117,10 +125,12 @@ func (h *hasher) tree(path string) (string, error) {
 		switch {
 		case entry.IsDir() && entry.Name() == ".git" && name != top:
 			return fs.SkipDir // git rewrites it on every status
+		case entry.IsDir() && leftOut(name):
+			return fs.SkipDir
 		case entry.IsDir():
 			return nil
 		case entry.Type()&fs.ModeSymlink != 0:
-			content, err = linkWithin(top, name)
+			content, err = linkWithin(top, name, leftOut)
 		case entry.Type().IsRegular():
 			content, err = h.file(name)
 		default:
@@ -153,13 +163,13 @@ func (h *hasher) file(name string) (string, error) {
 }
 
 // linkWithin accepts only a link to something that the walk hashes anyway.
-func linkWithin(top, name string) (string, error) {
+func linkWithin(top, name string, leftOut func(string) bool) (string, error) {
 	target, err := filepath.EvalSymlinks(name)
 	if err != nil {
 		return "", fmt.Errorf("%s is a broken link; remove it", name)
 	}
 	rel, err := filepath.Rel(top, target)
-	if err != nil || !filepath.IsLocal(rel) || slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(rel)), "/"), ".git") {
+	if err != nil || !filepath.IsLocal(rel) || leftOut(target) || slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(rel)), "/"), ".git") {
 		return "", fmt.Errorf("%s is a link out of the folder; replace it with a copy", name)
 	}
 	return "link " + rel, nil

@@ -174,7 +174,7 @@ func ReadDisk(name string) (Bundle, error) {
 		return Bundle{}, err
 	}
 	if info.IsDir() {
-		return ReadFolder(name, Ignored)
+		return ReadFolder(name, IgnoredIn(name))
 	}
 	keptAs := BareFile
 	if IsCommand(name) {

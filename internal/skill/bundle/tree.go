@@ -95,7 +95,7 @@ func (b *Builder) addFolder(root, folder *Node, top, dir string) error {
 	}
 	for _, base := range slices.Sorted(maps.Keys(entries)) {
 		name, node := strings.TrimPrefix(dir+"/"+base, "/"), entries[base]
-		if Ignored(base) {
+		if Ignored(base) || folder.isBuildInput(name) {
 			continue
 		}
 		if node.Mode&fs.ModeSymlink != 0 {

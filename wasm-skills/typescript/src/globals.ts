@@ -13,7 +13,6 @@ import * as timers from "./node/timers";
 import * as timerPromises from "./node/timers/promises";
 import * as url from "./node/url";
 import * as util from "./node/util";
-import { prepareStackTrace } from "./stack";
 import * as blob from "./web/blob";
 import { structuredClone as clone } from "./web/clone";
 import * as webEvents from "./web/events";
@@ -69,7 +68,6 @@ Object.assign(globalThis, timers, blob, webEvents, webFetch, headers, text, {
   URL: url.URL,
   URLSearchParams: url.URLSearchParams,
 });
-Object.assign(Error, { prepareStackTrace, stackTraceLimit: 16 });
 Math.random = random;
 
 declare global {

@@ -1,5 +1,6 @@
 // The course of one call.
 import "./globals";
+import "./stack";
 import { UsageError } from "./cordon";
 import { host } from "./host";
 import { format } from "./inspect";

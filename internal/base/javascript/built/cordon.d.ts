@@ -666,16 +666,6 @@ declare module "node:util" {
     /** Warns of nothing: a package's warnings are not for a skill's user. */
     export function deprecate<Original>(original: Original, _message?: string): Original;
 }
-declare module "cordon:internal/stack" {
-    interface CallSite {
-        getFileName(): string | null;
-        getFunctionName(): string | null;
-        getLineNumber(): number;
-        getColumnNumber(): number;
-    }
-    /** Writes a stack as Node does, with the author's files and lines, and without the runtime's own frames. */
-    export function prepareStackTrace(error: Error, sites: CallSite[]): string;
-}
 declare module "cordon:internal/web/blob" {
     import { type BufferSource, type Bytes } from "cordon:internal/bytes";
     import { Pairs } from "cordon:internal/web/pairs";
@@ -849,8 +839,10 @@ declare module "cordon:internal/globals" {
         type BodyInit = webFetch.BodyInit;
     }
 }
+declare module "cordon:internal/stack" { }
 declare module "cordon:internal/main" {
     import "cordon:internal/globals";
+    import "cordon:internal/stack";
 }
 declare module "buffer" {
     export * from "node:buffer";
