@@ -1,3 +1,5 @@
+//go:build !wasip1
+
 package main
 
 import (
@@ -10,7 +12,7 @@ import (
 	"cordon/internal/base/javascript"
 )
 
-// .ci/run also compares the engine and the declarations, which takes npm.
+// .ci/kits also compares the engine and the declarations, which takes npm.
 func TestWhatIsBuiltIsNotStale(t *testing.T) {
 	for name, generate := range map[string]func() (string, error){"runtime.js": bundleRuntime, "modules.txt": listModules} {
 		want, err := generate()

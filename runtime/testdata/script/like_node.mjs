@@ -17,10 +17,38 @@ async function show(label, work) {
 }
 
 const addresses = [
-  "HTTP://Example.COM:80/a/./b/../c d?q=é ü'#f g", "https://u:p@a@h:0443", "http://h:65536", "http://", "http://a b", "//other/x", "/root", "rel",
-  "../../../up", "?only", "#only", "", " \thttp://h/\n ", "http:\\\\h\\p", "http:rel", "https:h/p", "http://h/%2e%2E/%zz/..", "http://0x7f.1/",
-  "http://256.1.1.1/", "http://[0:0:1:0:0:0:0:1]:8/", "http://[::ffff:1.2.3.4]", "http://[1::2::3]", "http://[::]", "http://bücher.example/",
-  "http://日本語.jp", "mailto:a@b?x y", "data:text/plain,a b", "git+ssh://git@Host:22/a/../b", "foo://", "foo:/a//b", "file:///a/../b", "file://localhost/x",
+  "HTTP://Example.COM:80/a/./b/../c d?q=é ü'#f g",
+  "https://u:p@a@h:0443",
+  "http://h:65536",
+  "http://",
+  "http://a b",
+  "//other/x",
+  "/root",
+  "rel",
+  "../../../up",
+  "?only",
+  "#only",
+  "",
+  " \thttp://h/\n ",
+  "http:\\\\h\\p",
+  "http:rel",
+  "https:h/p",
+  "http://h/%2e%2E/%zz/..",
+  "http://0x7f.1/",
+  "http://256.1.1.1/",
+  "http://[0:0:1:0:0:0:0:1]:8/",
+  "http://[::ffff:1.2.3.4]",
+  "http://[1::2::3]",
+  "http://[::]",
+  "http://bücher.example/",
+  "http://日本語.jp",
+  "mailto:a@b?x y",
+  "data:text/plain,a b",
+  "git+ssh://git@Host:22/a/../b",
+  "foo://",
+  "foo:/a//b",
+  "file:///a/../b",
+  "file://localhost/x",
 ];
 for (const address of addresses) {
   await show(`URL ${JSON.stringify(address)}`, () => {
@@ -45,7 +73,13 @@ await show("params", () => {
 
 for (const p of ["", ".", "..", "/", "a", "a/", "/a", "a//b/../c/", "/../a", "../../a", ".rc", "a/.rc.json", "a.tar.gz", "a.", "a/.."]) {
   await show(`path ${JSON.stringify(p)}`, () => [
-    path.normalize(p), path.dirname(p), path.basename(p, ".gz"), path.extname(p), path.join("x", p, "y"), path.resolve("/w", p), path.relative("/w/a", path.resolve("/w", p)),
+    path.normalize(p),
+    path.dirname(p),
+    path.basename(p, ".gz"),
+    path.extname(p),
+    path.join("x", p, "y"),
+    path.resolve("/w", p),
+    path.relative("/w/a", path.resolve("/w", p)),
   ]);
 }
 
@@ -60,11 +94,23 @@ await show("stream", () => {
 await show("Buffer", () => {
   const b = Buffer.from("hé?>>");
   b.slice(0, 1).fill(72);
-  const texts = /** @type {const} */ (["hex", "base64", "base64url", "latin1"]).map((name) => [b.toString(name), Buffer.from(b.toString(name), name).equals(b)]);
+  const texts = /** @type {const} */ (["hex", "base64", "base64url", "latin1"]).map((name) => [
+    b.toString(name),
+    Buffer.from(b.toString(name), name).equals(b),
+  ]);
   return [texts, b.readUInt16BE(1), b.indexOf("?"), Buffer.concat([b, b], 8), Buffer.byteLength("é"), Buffer.from("ab", "utf16le")];
 });
 await show("Response", async () => {
-  const response = Response.json({ a: 1 }, { status: 404, headers: [["X-A", "1"], ["x-a", " 2 "]] });
+  const response = Response.json(
+    { a: 1 },
+    {
+      status: 404,
+      headers: [
+        ["X-A", "1"],
+        ["x-a", " 2 "],
+      ],
+    },
+  );
   return [response.ok, [...response.headers], await response.clone().text(), await response.json(), response.bodyUsed];
 });
 await show("bad header", () => new Headers({ a: "b\r\nc: d" }));
@@ -75,7 +121,9 @@ await show("clone", () => {
   const copy = structuredClone(original);
   return [copy.self === copy, copy.map.get(1) !== original.map.get(1), [...copy.map], copy.at];
 });
-await show("format", () => format("%s=%d %j%%", "a", "1", { b: 2 }, [1, "x"], new Map([["k", new Set([1n])]]), { a: { b: { c: { d: 1 } } } }, Buffer.from("a")));
+await show("format", () =>
+  format("%s=%d %j%%", "a", "1", { b: 2 }, [1, "x"], new Map([["k", new Set([1n])]]), { a: { b: { c: { d: 1 } } } }, Buffer.from("a")),
+);
 await show("events", () => {
   const emitter = new EventEmitter();
   /** @type {string[]} */
@@ -104,9 +152,21 @@ fs.writeFileSync("a/b/f.txt", "one\n");
 await fsp.appendFile("a/b/f.txt", Buffer.from("twö\n"));
 await fsp.rename("a/b/f.txt", "a/g.txt");
 fs.copyFileSync("a/g.txt", "a/b/h.txt");
-await show("read", async () => [fs.readFileSync("a/g.txt", "utf8"), await fsp.readFile("./a/b/h.txt"), await promisify(fs.readFile)("a/g.txt", "hex")]);
-await show("stat", () => [fs.statSync("a/g.txt").size, fs.statSync("a").isDirectory(), fs.existsSync("none"), fs.statSync("none", { throwIfNoEntry: false })]);
-await show("list", () => [fs.readdirSync("a", { recursive: true }).sort(), fs.readdirSync("a", { withFileTypes: true }).map((e) => [e.name, e.isFile()])]);
+await show("read", async () => [
+  fs.readFileSync("a/g.txt", "utf8"),
+  await fsp.readFile("./a/b/h.txt"),
+  await promisify(fs.readFile)("a/g.txt", "hex"),
+]);
+await show("stat", () => [
+  fs.statSync("a/g.txt").size,
+  fs.statSync("a").isDirectory(),
+  fs.existsSync("none"),
+  fs.statSync("none", { throwIfNoEntry: false }),
+]);
+await show("list", () => [
+  fs.readdirSync("a", { recursive: true }).sort(),
+  fs.readdirSync("a", { withFileTypes: true }).map((e) => [e.name, e.isFile()]),
+]);
 await show("descriptor", () => {
   const [fd, into] = [fs.openSync("a/g.txt", "r+"), Buffer.alloc(3)];
   return [fs.writeSync(fd, "X", 1), fs.readSync(fd, into, 0, 3, 0), String(into), fs.closeSync(fd)];
@@ -124,4 +184,9 @@ await show("exclusive", () => fs.writeFileSync("a/g.txt", "", { flag: "wx" }));
 await show("read a folder", () => fs.readFileSync("a"));
 await show("list a file", () => fs.readdirSync("a/g.txt"));
 await show("not empty", () => fs.rmdirSync("a"));
-await show("remove", () => [fs.rmSync("a", { recursive: true }), fs.rmSync("a", { force: true }), fs.unlinkSync("large"), fs.readdirSync(".")]);
+await show("remove", () => [
+  fs.rmSync("a", { recursive: true }),
+  fs.rmSync("a", { force: true }),
+  fs.unlinkSync("large"),
+  fs.readdirSync("."),
+]);

@@ -1,7 +1,4 @@
 // A skill's paths have slashes on every system, and its working folder is "/", the workspace.
-import * as posix from "./path";
-
-export { posix };
 export const sep = "/";
 export const delimiter = ":";
 
@@ -81,3 +78,5 @@ export function basename(path: string, suffix = ""): string {
 export function extname(path: string): string {
   return parse(path).ext;
 }
+
+export const posix = { basename, delimiter, dirname, extname, format, isAbsolute, join, normalize, parse, relative, resolve, sep };
