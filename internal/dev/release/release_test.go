@@ -128,7 +128,7 @@ func TestReleaseIsStampedSummedAndReproducible(t *testing.T) {
 
 func TestNoticesCoverTheProgramAndWhatItEmbeds(t *testing.T) {
 	notices := string(must(release{root: "../../.."}.notices(target{runtime.GOOS, runtime.GOARCH})).data)
-	for _, want := range []string{"==== Go: LICENSE", "==== github.com/tetratelabs/wazero ", ": NOTICE ====", "==== github.com/itchyny/gojq ", "Mozilla Public License"} {
+	for _, want := range []string{"==== Go: LICENSE", "==== github.com/tetratelabs/wazero ", ": NOTICE ====", "==== github.com/itchyny/gojq ", "Mozilla Public License", "Fabrice Bellard"} {
 		if !strings.Contains(notices, want) {
 			t.Errorf("the notices lack %q", want)
 		}

@@ -357,8 +357,6 @@ declare module "cordon:internal/web/url" {
     }
 }
 declare module "node:path" {
-    import * as posix from "node:path";
-    export { posix };
     export const sep = "/";
     export const delimiter = ":";
     export function isAbsolute(path: string): boolean;
@@ -378,6 +376,20 @@ declare module "node:path" {
     export function dirname(path: string): string;
     export function basename(path: string, suffix?: string): string;
     export function extname(path: string): string;
+    export const posix: {
+        basename: typeof basename;
+        delimiter: string;
+        dirname: typeof dirname;
+        extname: typeof extname;
+        format: typeof format;
+        isAbsolute: typeof isAbsolute;
+        join: typeof join;
+        normalize: typeof normalize;
+        parse: typeof parse;
+        relative: typeof relative;
+        resolve: typeof resolve;
+        sep: string;
+    };
 }
 declare module "node:url" {
     import { URL } from "cordon:internal/web/url";
