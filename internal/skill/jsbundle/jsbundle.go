@@ -39,6 +39,7 @@ func Build(dir, entry string, messages io.Writer) ([]byte, error) {
 	result := api.Build(api.BuildOptions{
 		AbsWorkingDir: root, EntryPoints: []string{"./" + entry}, Outfile: "bundle.js",
 		Bundle: true, Format: api.FormatESModule, Target: api.ES2024,
+		KeepNames: true, // or a stack, and a class that reads its own name, would show the bundler's renamings
 		// Of a package's variants, take the one that expects fetch, and neither Node nor a page.
 		Platform: api.PlatformBrowser, Conditions: []string{"worker", "module"},
 		Sourcemap: api.SourceMapInline, SourcesContent: api.SourcesContentExclude,

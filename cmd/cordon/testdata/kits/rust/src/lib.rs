@@ -20,7 +20,7 @@ fn run(p: Params) -> cordon::Result<()> {
     match p.action.as_str() {
         "params" => println!("{}|{}|{}|{}", p.target, p.words.join(","), p.number, p.loud),
         "count" => println!("{}", CALLS.fetch_add(1, Ordering::Relaxed)),
-        "stdin" => drop(io::copy(&mut io::stdin(), &mut io::stdout())?),
+        "stdin" => _ = io::copy(&mut io::stdin(), &mut io::stdout())?,
         "env" => println!("{}", env::var(p.target).unwrap_or_default()),
         "read" => match fs::read_to_string(p.target).map_err(Error::from) {
             Err(error) if error.is_denied() => println!("refused"),
