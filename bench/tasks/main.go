@@ -2,7 +2,8 @@
 //
 //	go run ./bench/tasks -cordon ./cordon -base-url http://127.0.0.1:8080/v1 -model local
 //
-// Every question is answered with --yes, so where commands are not confined the model runs what it likes.
+// A policy forbids the network. Every question is answered with --yes, so where
+// commands are not confined the model runs what it likes.
 package main
 
 import (

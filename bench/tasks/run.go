@@ -15,6 +15,9 @@ import (
 
 const exitAtLimit = 4
 
+// offline is the policy of every job. None needs the network, and nobody watches what --yes agrees to.
+const offline = "ceiling {\n  forbid = [\"http\"]\n}\n"
+
 type bench struct {
 	cordon, provider, baseURL, model, keyVariable string
 	contextTokens, replyTokens, steps             int
@@ -38,6 +41,10 @@ func (b bench) run(j job) (cost tally, remark string, err error) {
 		return cost, "", err
 	}
 	home, err := scratch.NewHome(dir, b.settings())
+	if err != nil {
+		return cost, "", err
+	}
+	err = scratch.Write(home.Policy, offline)
 	for path, text := range project {
 		err = errors.Join(err, scratch.Write(filepath.Join(home.Workspace, path), text))
 	}
@@ -86,7 +93,7 @@ func (b bench) call(home *scratch.Home, args ...string) ([]byte, error) {
 		return nil, err
 	}
 	var stderr bytes.Buffer
-	cmd := exec.Command(program, append([]string{"--json"}, args...)...)
+	cmd := exec.Command(program, append([]string{"--json", "--policy", home.Policy}, args...)...)
 	cmd.Dir, cmd.Env, cmd.Stderr = home.Workspace, home.Env(), &stderr
 	for _, name := range []string{b.keyVariable, "HTTPS_PROXY", "NO_PROXY"} {
 		if value := os.Getenv(name); value != "" {
