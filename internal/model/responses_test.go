@@ -51,6 +51,14 @@ func TestResponsesAPIIsUsedWhenTheServerAsks(t *testing.T) {
 	}
 }
 
+func TestResponsesAPICanBeChosen(t *testing.T) {
+	s := serve(t, stream(responseCompleted))
+	mustStream(t, openAI.open(model.Endpoint{ID: "m", BaseURL: s.url, Responses: true}), hello)
+	if got := s.requests()[0].path; got != "/v1/responses" {
+		t.Errorf("the first request went to %s", got)
+	}
+}
+
 func TestResponsesAPITakesOverAChat(t *testing.T) {
 	s := serve(t, stream(delta(`{"reasoning":"hm"}`)+openAI.text("hi")+openAI.call+openAI.rest+openAI.end("tool_calls")), useResponses, stream(responseCompleted))
 	p := openAI.open(s.endpoint())
