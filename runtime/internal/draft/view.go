@@ -1,11 +1,13 @@
 package draft
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"cordon/runtime/internal/nofollow"
 	"cordon/runtime/internal/vfs"
 )
 
@@ -47,14 +49,20 @@ func (k kind) fileType() fs.FileMode {
 	return 0
 }
 
-// Open implements vfs.Layer. Under the lock, the way to a file holds no link.
-func (d *Draft) Open(name string) (*os.File, error) {
+// Open implements vfs.Layer.
+func (d *Draft) Open(name string) (*os.File, error) { return openFile(d, name, os.Open) }
+
+// Read implements vfs.Layer.
+func (d *Draft) Read(name string) (io.ReadCloser, error) { return openFile(d, name, nofollow.Read) }
+
+// openFile holds the lock, under which the way to a file holds no link.
+func openFile[File any](d *Draft, name string, open func(path string) (File, error)) (none File, err error) {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
 	if e := d.get(name); e == nil || e.Kind != file {
-		return nil, fs.ErrNotExist
+		return none, fs.ErrNotExist
 	}
-	return os.Open(d.contentPath(name))
+	return open(d.contentPath(name))
 }
 
 // Readlink implements vfs.Layer.

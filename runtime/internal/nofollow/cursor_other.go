@@ -5,6 +5,7 @@ package nofollow
 import (
 	"io"
 	"io/fs"
+	"os"
 )
 
 const noBlocking = 0
@@ -51,3 +52,6 @@ func (c *Cursor) Open(name string) (io.ReadCloser, error) {
 
 // Close closes the folder.
 func (c *Cursor) Close() error { return c.dir.Close() }
+
+// Read opens a regular file by a path that the caller trusts.
+func Read(path string) (io.ReadCloser, error) { return os.Open(path) }

@@ -102,3 +102,6 @@ func (f *rawFile) Read(p []byte) (int, error) {
 }
 
 func (f *rawFile) Close() error { return unix.Close(f.fd) }
+
+// Read opens a regular file by a path that the caller trusts, as cheaply as a Cursor would.
+func Read(path string) (io.ReadCloser, error) { return (&Cursor{fd: unix.AT_FDCWD}).Open(path) }

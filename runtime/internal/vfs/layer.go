@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -17,6 +18,8 @@ type Layer interface {
 	Entries(dir string) map[string]LayerEntry
 	// Open opens a regular file.
 	Open(name string) (*os.File, error)
+	// Read is Open for reading through once, which costs less.
+	Read(name string) (io.ReadCloser, error)
 	Readlink(name string) (string, error)
 }
 

@@ -185,7 +185,7 @@ func (t *Tree) Open(e Entry) (io.ReadCloser, error) {
 	var file io.ReadCloser
 	var err error
 	if e.inLayer {
-		file, err = t.fs.layer.Open(s.name)
+		file, err = t.fs.layer.Read(s.name)
 	} else {
 		file, err = t.cursor.Open(e.name)
 	}
