@@ -31,6 +31,8 @@ var comparisons = []comparison{
 	{"burst", (*bench).burst},
 	{"commands", (*bench).commands},
 	{"tests", (*bench).testRun},
+	{"draft", (*bench).draft},
+	{"turns", (*bench).turns},
 	{"download", (*bench).download},
 }
 

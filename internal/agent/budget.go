@@ -19,7 +19,8 @@ const (
 func tokens(bytes int) int { return (bytes + bytesPerToken - 1) / bytesPerToken }
 
 func messageBytes(messages ...model.Message) (size int) {
-	for _, message := range messages {
+	for i := range messages {
+		message := &messages[i]
 		size += envelopeBytes + len(message.Text) + len(message.Native)
 		if message.Picture != nil {
 			size += pictureBytes

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -19,16 +20,14 @@ const maxParallelCalls = 4
 // tidyCalls gives each call a valid name and an ID of its own. Some servers send no IDs, or number
 // them afresh in every reply, and others refuse a history that holds such calls.
 func (r *run) tidyCalls(calls []model.Call) {
-	taken := map[string]bool{"": true}
-	for _, message := range r.Conversation.Messages() {
-		taken[message.CallID] = true
-	}
+	history := r.Conversation.Messages()
 	for i := range calls {
 		call := &calls[i]
-		if taken[call.ID] {
+		answers := func(m model.Message) bool { return m.CallID == call.ID }
+		repeats := func(earlier model.Call) bool { return earlier.ID == call.ID }
+		if call.ID == "" || slices.ContainsFunc(history, answers) || slices.ContainsFunc(calls[:i], repeats) {
 			call.ID = rand.Text()[:9]
 		}
-		taken[call.ID] = true
 		call.Name = toolname.Of(call.Name)
 	}
 }

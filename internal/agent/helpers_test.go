@@ -76,7 +76,7 @@ func (f *fixture) wantLimit(limit string, replies ...reply) {
 }
 
 func (f *fixture) results() []model.Message {
-	return slices.DeleteFunc(f.Conversation.Messages(), func(m model.Message) bool { return m.Role != model.Result })
+	return slices.DeleteFunc(slices.Clone(f.Conversation.Messages()), func(m model.Message) bool { return m.Role != model.Result })
 }
 
 func (f *fixture) lastRequest() string {

@@ -29,8 +29,8 @@ func (r *run) noteLosses(request model.Request, reply model.Reply) {
 		r.notify("the server refused the pictures, so the model has not seen them; if it takes none, set pictures = false in the model block")
 	}
 	sent := len(request.System) + toolBytes(request.Tools...)
-	for _, message := range request.Messages {
-		sent += len(message.Text) // a server may rightly leave out old reasoning
+	for i := range request.Messages {
+		sent += len(request.Messages[i].Text) // a server may rightly leave out old reasoning
 	}
 	counted := reply.Usage.Input
 	if !r.warnedOfCut && counted > 0 && sent > smallestWindowBytes && counted < sent/implausibleBytesPerToken {

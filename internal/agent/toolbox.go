@@ -42,9 +42,11 @@ func newToolbox(tools []Tool, candidates []string, history []model.Message) (*to
 			b.pinned = append(b.pinned, name)
 		}
 	}
-	for _, message := range history {
-		for _, call := range message.Calls {
-			b.want(call.Name)
+	for i := range slices.Backward(history) {
+		for _, call := range slices.Backward(history[i].Calls) {
+			if _, known := b.byName[call.Name]; known && !slices.Contains(b.wanted, call.Name) {
+				b.wanted = append(b.wanted, call.Name)
+			}
 		}
 	}
 	b.candidates = b.known(candidates)

@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -137,6 +138,5 @@ func (e *RefusalError) Error() string { return e.Message }
 
 // IsObject reports whether text is one JSON object, as a call's arguments must be.
 func IsObject(text string) bool {
-	var fields map[string]json.RawMessage
-	return json.Unmarshal([]byte(text), &fields) == nil && fields != nil
+	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
 }

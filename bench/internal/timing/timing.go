@@ -17,6 +17,8 @@ type Contender struct {
 	// Batch is how many calls are timed together, back to back, so that what
 	// one leaves to do is paid by the next. Zero means one.
 	Batch int
+	// Spent, if set, tells the time that the calls have used so far, and stands in for the clock.
+	Spent func() time.Duration
 
 	samples []time.Duration
 }
@@ -41,13 +43,17 @@ func Race(rounds int, contenders ...*Contender) error {
 
 func (c *Contender) timeBatch() (time.Duration, error) {
 	runtime.GC() // nobody pays for another's garbage
-	calls, started := max(c.Batch, 1), time.Now()
+	calls, started, spent := max(c.Batch, 1), time.Now(), c.Spent
+	if spent == nil {
+		spent = func() time.Duration { return time.Since(started) }
+	}
+	before := spent()
 	for range calls {
 		if err := c.Call(); err != nil {
 			return 0, err
 		}
 	}
-	return time.Since(started) / time.Duration(calls), nil
+	return (spent() - before) / time.Duration(calls), nil
 }
 
 func (c *Contender) quartile(n int) time.Duration {

@@ -46,11 +46,12 @@ func Unsaved() *Conversation {
 // ID returns the name by which Open finds the conversation.
 func (c *Conversation) ID() string { return c.id }
 
-// Messages returns what a model would be sent now.
+// Messages returns what a model would be sent now. The list is shared, so do not
+// change it; nor will the conversation.
 func (c *Conversation) Messages() []model.Message {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Clone(c.messages)
+	return slices.Clip(c.messages)
 }
 
 // Usage returns the tokens used since the conversation began.

@@ -3,13 +3,14 @@
 package openai
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -22,6 +23,7 @@ import (
 type provider struct {
 	server *wire.Server
 	host   string
+	sent   transcript
 
 	// OpenAI's newer models refuse max_tokens, and many other servers know no other name for it.
 	newLimitName atomic.Bool
@@ -52,19 +54,31 @@ func (p *provider) Adapt(err error) bool {
 
 func (p *provider) Send(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
 	if p.useResponses.Load() {
-		return p.post(ctx, "responses", p.responsesBody(request), &responsesAssembler{onText: onText})
+		body, err := json.Marshal(p.responsesBody(request))
+		if err != nil {
+			return model.Reply{}, err
+		}
+		return p.post(ctx, "responses", net.Buffers{body}, &responsesAssembler{onText: onText})
 	}
-	return p.post(ctx, "chat/completions", p.body(request), &assembler{onText: onText})
+	body, err := p.chatJSON(request)
+	if err != nil {
+		return model.Reply{}, err
+	}
+	return p.post(ctx, "chat/completions", body, &assembler{onText: onText})
 }
 
-func (p *provider) post(ctx context.Context, path string, body any, reply builder) (model.Reply, error) {
-	encoded, err := json.Marshal(body)
+func (p *provider) post(ctx context.Context, path string, body net.Buffers, reply builder) (model.Reply, error) {
+	open := func() io.ReadCloser {
+		unread := slices.Clone(body)
+		return io.NopCloser(&unread)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.server.BaseURL, open())
 	if err != nil {
 		return model.Reply{}, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.server.BaseURL, bytes.NewReader(encoded))
-	if err != nil {
-		return model.Reply{}, err
+	request.GetBody = func() (io.ReadCloser, error) { return open(), nil }
+	for _, piece := range body {
+		request.ContentLength += int64(len(piece))
 	}
 	request.URL.Path = strings.TrimSuffix(request.URL.Path, "/") + "/" + path
 	request.Header.Set("Content-Type", "application/json")

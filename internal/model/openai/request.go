@@ -7,10 +7,10 @@ import (
 	"cordon/internal/model"
 )
 
+// body is a request, less its messages.
 type body struct {
 	Model               string        `json:"model"`
 	Stream              bool          `json:"stream"`
-	Messages            []message     `json:"messages"`
 	Tools               []tool        `json:"tools,omitempty"`
 	MaxTokens           int           `json:"max_tokens,omitempty"`
 	MaxCompletionTokens int           `json:"max_completion_tokens,omitempty"`
@@ -73,10 +73,6 @@ func (p *provider) body(request model.Request) body {
 	if p.host == "openrouter.ai" && strings.Contains(p.server.ID, "anthropic/") {
 		b.CacheControl = &cacheControl{Type: "ephemeral"}
 	}
-	if request.System != "" {
-		b.Messages = append(b.Messages, message{Role: "system", Content: content{text: request.System}})
-	}
-	b.Messages = append(b.Messages, encodeAll(request.Messages)...)
 	for _, t := range request.Tools {
 		b.Tools = append(b.Tools, tool{Type: "function", Function: function{t.Name, t.Description, t.Schema}})
 	}

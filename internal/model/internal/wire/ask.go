@@ -60,6 +60,7 @@ func (s *Server) Ask(ctx context.Context, dialect Dialect, request model.Request
 		default:
 			return model.Reply{}, s.explain(ctx, err)
 		}
+		request.Messages = slices.Clone(request.Messages)
 		dropped.From(request.Messages)
 	}
 }

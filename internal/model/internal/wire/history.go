@@ -8,10 +8,13 @@ import (
 	"cordon/internal/model"
 )
 
-// History returns a copy of messages that the model named by origin will accept, whichever models
-// wrote them.
+// History returns messages as the model named by origin will accept them, whichever models wrote
+// them. It copies them only if it has to change one.
 func History(messages []model.Message, origin string) []model.Message {
-	var history []model.Message
+	if isAcceptable(messages, origin) {
+		return messages
+	}
+	history := make([]model.Message, 0, len(messages))
 	foreign := false
 	for _, message := range messages {
 		switch message.Role {
@@ -32,6 +35,18 @@ func History(messages []model.Message, origin string) []model.Message {
 		history = append(history, message)
 	}
 	return history
+}
+
+func isAcceptable(messages []model.Message, origin string) bool {
+	for i := range messages {
+		switch m := &messages[i]; {
+		case m.Role == model.User && i > 0 && messages[i-1].Role == model.User,
+			m.Role == model.Assistant && m.Origin != origin,
+			slices.ContainsFunc(m.Calls, func(call model.Call) bool { return !model.IsObject(call.Arguments) }):
+			return false
+		}
+	}
+	return true
 }
 
 func portable(message model.Message, foreign bool) model.Message {
