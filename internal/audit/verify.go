@@ -36,7 +36,7 @@ type Problem struct {
 // Verify follows the chain through the whole log. known is the hash of a record
 // that must be in it, or "": only that shows a log that was cut short or written anew.
 func Verify(stateDir, known string) (Verification, error) {
-	v := verifier{Verification: Verification{Problems: []Problem{}}, known: known}
+	v := newVerifier(known)
 	files, err := openAll(stateDir)
 	for _, file := range files {
 		defer file.Close()
@@ -46,15 +46,11 @@ func Verify(stateDir, known string) (Verification, error) {
 	}
 	v.mayHaveRotated = len(files) > 0 && files[0].Name() == generation(stateDir, oldFiles)
 	for _, file := range files {
-		if err := v.checkFile(file); err != nil {
+		if err := v.checkFile(file, v.follow); err != nil {
 			return v.Verification, err
 		}
 	}
-	if v.known != "" {
-		v.report(Path(stateDir), 0, "no record has the hash "+known+": the log was cut short or written anew, or that record has rotated away")
-	}
-	v.OK = len(v.Problems) == 0
-	return v.Verification, nil
+	return v.finish(Path(stateDir)), nil
 }
 
 // openAll opens the files, oldest first, while no writer can rotate them.
@@ -82,13 +78,25 @@ type verifier struct {
 	mayHaveRotated bool
 }
 
+func newVerifier(known string) *verifier {
+	return &verifier{Verification: Verification{Problems: []Problem{}}, known: known}
+}
+
+func (v *verifier) finish(path string) Verification {
+	if v.known != "" {
+		v.report(path, 0, "no record has the hash "+v.known+": the log was cut short or written anew, or that record has rotated away")
+	}
+	v.OK = len(v.Problems) == 0
+	return v.Verification
+}
+
 func (v *verifier) report(file string, line int, summary string) {
 	if len(v.Problems) < maxProblems {
 		v.Problems = append(v.Problems, Problem{file, line, summary})
 	}
 }
 
-func (v *verifier) checkFile(file *os.File) error {
+func (v *verifier) checkFile(file *os.File, check func(r Record, line []byte, number int) (problem string)) error {
 	lines := bufio.NewScanner(file)
 	lines.Buffer(nil, maxFileSize)
 	number := 0
@@ -103,7 +111,7 @@ func (v *verifier) checkFile(file *os.File) error {
 			v.report(file.Name(), number, "this line is no record: a crash or a full disk tore it, or it was edited")
 		} else if err != nil {
 			return err
-		} else if problem := v.follow(r, line); problem != "" {
+		} else if problem := check(r, line, number); problem != "" {
 			v.report(file.Name(), number, problem)
 		}
 	}
@@ -115,25 +123,14 @@ func (v *verifier) checkFile(file *os.File) error {
 }
 
 // follow takes the next record, and says what is wrong with it.
-func (v *verifier) follow(r Record, line []byte) (problem string) {
-	body, hash := unseal(line)
+func (v *verifier) follow(r Record, line []byte, _ int) (problem string) {
 	previous := v.Head
+	hash, problem := v.checkHash(line)
 	switch {
 	case hash == "" && r.Version == 1 && previous == "":
 		v.Unchained++
-		return ""
-	case hash == "":
-		return "this record is outside the chain: an older Cordon wrote it, or it was put in"
-	}
-	v.Head = hash
-	if hash != hashOf(body) {
-		return "this record was changed"
-	}
-	v.Chained++
-	if hash == v.known {
-		v.known = ""
-	}
-	switch {
+	case problem != "":
+		return problem
 	case r.Previous == previous:
 	case previous == "" && v.mayHaveRotated && v.Unchained == 0:
 		v.Rotated = true
@@ -141,4 +138,21 @@ func (v *verifier) follow(r Record, line []byte) (problem string) {
 		return "the record before this one was removed, moved or replaced"
 	}
 	return ""
+}
+
+// checkHash returns the hash that a line ends with, and counts the line if that is right.
+func (v *verifier) checkHash(line []byte) (hash, problem string) {
+	body, hash := unseal(line)
+	if hash == "" {
+		return "", "this record is outside the chain: an older Cordon wrote it, or it was put in"
+	}
+	v.Head = hash
+	if hash != hashOf(body) {
+		return hash, "this record was changed"
+	}
+	v.Chained++
+	if hash == v.known {
+		v.known = ""
+	}
+	return hash, ""
 }

@@ -173,3 +173,24 @@ func FuzzLog(f *testing.F) {
 		}
 	})
 }
+
+func TestACopyIsSharedBeginsLateAndLosesNothing(t *testing.T) {
+	l := chainedLines(t, 5)
+	other := string(encode(Record{Version: version, Kind: Call, User: "other", Previous: "0123"}))
+	for name, c := range map[string]struct {
+		lines []string
+		// line is that of the one problem, or 0.
+		line int
+	}{
+		"shared":       {[]string{l[1], other, l[2]}, 0},
+		"out of order": {[]string{l[1], l[3], l[2], l[4]}, 0},
+		"removed":      {[]string{l[1], other, l[3], l[4]}, 3},
+		"changed":      {[]string{l[1], strings.Replace(l[2], "skill2", "x", 1), l[3]}, 2},
+		"unchained":    {[]string{l[1], `{"v":1,"kind":"call"}` + "\n"}, 2},
+	} {
+		v, err := VerifyCopy(Path(logOf(t, c.lines...)), "")
+		if err != nil || v.OK != (c.line == 0) || !v.OK && (len(v.Problems) != 1 || v.Problems[0].Line != c.line) {
+			t.Errorf("%s: %+v, %v", name, v, err)
+		}
+	}
+}

@@ -129,7 +129,7 @@ func findConversation(dir, typed string) (string, error) {
 }
 
 func (a *app) auditVerifyCommand(dir *string) *cobra.Command {
-	var known string
+	var known, copyFile string
 	command := &cobra.Command{
 		Use: "verify", Short: "Check that no record was changed, removed or put in", Args: argCount(0, 0),
 		Long: "Check the chain of hashes through the audit log. A break gives exit code 1.\n" +
@@ -138,11 +138,17 @@ func (a *app) auditVerifyCommand(dir *string) *cobra.Command {
 			if command.Flags().Changed("contains") && known == "" {
 				return exit.Errorf(exit.Usage, "--contains is empty; give a record's hash, or leave the flag out")
 			}
-			folder, err := a.auditFolder(command, *dir)
-			if err != nil {
-				return err
+			verify, path := audit.VerifyCopy, copyFile
+			if !command.Flags().Changed("copy") {
+				folder, err := a.auditFolder(command, *dir)
+				if err != nil {
+					return err
+				}
+				verify, path = audit.Verify, folder
+			} else if command.Flags().Changed("dir") {
+				return exit.Errorf(exit.Usage, "give --dir or --copy, not both")
 			}
-			v, err := audit.Verify(folder, strings.ToLower(known))
+			v, err := verify(path, strings.ToLower(known))
 			if err != nil {
 				return err
 			}
@@ -153,6 +159,7 @@ func (a *app) auditVerifyCommand(dir *string) *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&known, "contains", "", "fail unless a record has this `HASH`")
+	command.Flags().StringVar(&copyFile, "copy", "", "check this `FILE`, a policy's copy, which people may share and join late")
 	return command
 }
 
