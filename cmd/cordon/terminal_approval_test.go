@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"cordon/internal/dev/ptytest"
+	"cordon/internal/dev/testenv"
 )
 
 // The keys for each answer to a question.
@@ -53,6 +54,15 @@ func TestTerminalAnswersLastAsLongAsTheySay(t *testing.T) {
 	}
 	d.wantFile("a.txt", "again")
 	d.wantFile("b.txt", "")
+	s.leave()
+}
+
+func TestTerminalAQuestionSaysThatTheCommandFailed(t *testing.T) {
+	testenv.Require(t, "bwrap")
+	s := newDesk(t, "").open()
+	s.enter(`~run sh -c "touch half; echo broke; exit 7"`)
+	s.answer(sayNo, "failed with exit status 7", `"broke"`)
+	s.done("the user said no")
 	s.leave()
 }
 

@@ -69,6 +69,9 @@ func (r *Request) describeChanges(cfg *config.Config) {
 			diff.WriteString(strings.TrimSuffix(item.Diff, "\n") + "\n")
 		}
 	}
+	if r.Exit != 0 {
+		r.notes = append(r.notes, r.failure())
+	}
 	if r.Warning != "" {
 		r.notes = append(r.notes, r.Warning)
 	}
@@ -78,6 +81,15 @@ func (r *Request) describeChanges(cfg *config.Config) {
 	if len(r.Summary) == 0 || len(r.Summary) >= len(r.Changes) {
 		r.ruleText = "any change by " + r.skill + " to " + r.Target
 	}
+}
+
+// failure quotes the command's words, so that they cannot pass for Cordon's.
+func (r *Request) failure() string {
+	note := fmt.Sprintf("The command that made these changes failed with exit status %d.", r.Exit)
+	if r.LastLine != "" {
+		note += fmt.Sprintf(" Its last line was %.200q.", r.LastLine)
+	}
+	return note
 }
 
 func (r *Request) describeCommand(cfg *config.Config) {

@@ -44,7 +44,10 @@ func (r *Rights) HTTP(method, rawURL string) (Decision, *Request) {
 		return d.refuse(NotRequested, "", r.Request.Origin), nil
 	}
 	request := &Request{Method: method, URL: e.url, Headers: rule.Headers, endpoint: e}
-	request.Trusted = slices.ContainsFunc(r.Grant.HTTP, func(rule HTTPRule) bool { return rule.Trusted && rule.matches(method, e) })
+	request.Trusted = slices.ContainsFunc(r.Grant.HTTP, func(rule HTTPRule) bool {
+		// A HEAD, as uv sends before a download, tells the host no more than a GET.
+		return rule.Trusted && (rule.matches(method, e) || method == "HEAD" && rule.matches("GET", e))
+	})
 	if address := e.knownAddress(); address.IsValid() {
 		if refusal := r.Address(request, address); !refusal.Allowed {
 			return refusal, nil

@@ -93,3 +93,16 @@ func FuzzNormalizeURL(f *testing.F) {
 		}
 	})
 }
+
+func TestTrustInGetCoversHeadButAllowsNothing(t *testing.T) {
+	r := &Rights{Grant: Grant{HTTP: []HTTPRule{{Pattern: "https://a.example/**", Trusted: true}}}}
+	if d, _ := r.HTTP("HEAD", "https://a.example/x"); d.Allowed {
+		t.Error("a rule for GET allows HEAD")
+	}
+	r.Grant.HTTP = append(r.Grant.HTTP, HTTPRule{Pattern: "https://*/**", Methods: []string{"*"}})
+	for method, want := range map[string]bool{"GET": true, "HEAD": true, "POST": false} {
+		if _, request := r.HTTP(method, "https://a.example/x"); request.Trusted != want {
+			t.Errorf("%s: trusted is %v", method, request.Trusted)
+		}
+	}
+}

@@ -46,6 +46,9 @@ type Question struct {
 	Summary []Item
 	// Warning, if set, is to be told even where nobody is asked.
 	Warning string
+	// Exit and LastLine are the status and the last output of a command that made the Changes and failed.
+	Exit     int
+	LastLine string
 	// Postpone is set if the Changes only join a draft; they then have no diffs and
 	// no Summary. In place of asking now, Ask may call it for each path that has
 	// to be agreed to when the draft is reviewed, with the reason if only a person can.

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -32,7 +33,28 @@ func (p *process) settle(ctx context.Context, to Options) (err error) {
 	if p.wasKilled() || p.neverRan || p.dropsChanges {
 		return nil
 	}
+	if p.exit != 0 {
+		output, _ := p.output.contents()
+		to.Supervisor = afterFailure{to.Supervisor, p.exit, lastLine(output)}
+	}
 	return p.staged.offer(ctx, to)
+}
+
+// afterFailure adds how a command failed to the question about its changes, which comes before its output.
+type afterFailure struct {
+	call.Supervisor
+	exit     int
+	lastLine string
+}
+
+func (a afterFailure) Ask(ctx context.Context, question call.Question) error {
+	question.Exit, question.LastLine = a.exit, a.lastLine
+	return a.Supervisor.Ask(ctx, question)
+}
+
+func lastLine(output []byte) string {
+	output = bytes.TrimSpace(output)
+	return string(output[bytes.LastIndexAny(output, "\r\n")+1:])
 }
 
 // abandon kills a process that nobody will hear of, and returns the refusals that nobody has.

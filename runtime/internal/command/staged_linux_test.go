@@ -67,7 +67,10 @@ func TestChangesWaitForTheAnswer(t *testing.T) {
 
 func TestAFailedCommandOffersItsChangesAndAKilledOneNone(t *testing.T) {
 	f := newStaged(t)
-	f.run(shell("touch failed; exit 1"))
+	f.run(shell("touch failed; echo first; echo broke; exit 7"))
+	if q := f.log.Questions()[1]; q.Exit != 7 || q.LastLine != "broke" {
+		t.Errorf("asked %+v", q)
+	}
 	f.run(shell("touch killed; kill -9 $$"))
 	ctx, cancel := context.WithCancel(t.Context())
 	f.Live = writerFunc(cancel)
