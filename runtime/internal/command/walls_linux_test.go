@@ -95,6 +95,7 @@ func TestAFailureNamesWhatWasWithheld(t *testing.T) {
 		f.run(shell("cat ~/diary"))
 		f.run(shell("cat missing /usr/missing /tmp/missing"))
 		f.run(shell("cat .env; true"))
+		f.run(shell("echo 404 Not Found - GET https://packages.example/a.tgz; false"))
 		var got []rights.Cause
 		for _, event := range f.log.Events() {
 			if event.Withheld != nil {

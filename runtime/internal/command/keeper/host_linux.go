@@ -197,7 +197,8 @@ func (k *Keeper) HasEnded() bool {
 // Close kills every child, and waits until the keeper has removed its folder.
 func (k *Keeper) Close() {
 	k.control.hangUp()
-	_, _ = k.process.Wait()
+	_, _ = await(k.control)
+	go func() { _, _ = k.process.Wait() }() // which takes until the kernel has freed its mounts
 	k.sending.Lock()
 	defer k.sending.Unlock()
 	k.control.socket.Close()

@@ -23,12 +23,15 @@ func (s *server) launch(l Launch, host channel, files []*os.File) error {
 		if err != nil {
 			return &MountError{fmt.Sprintf("the kernel refuses an overlay on %s (%v): it may hold a mount, or lie on a file system that overlays do not take", o.Lower[len(o.Lower)-1], err)}
 		}
-		defer o.unmount()
 		mount, err := os.OpenFile(o.Merged, unix.O_PATH, 0)
 		if err != nil {
+			o.unmount()
 			return err
 		}
-		defer mount.Close()
+		defer func() {
+			o.unmount()
+			go mount.Close() // whoever lets go of an overlay last waits for the kernel to free it
+		}()
 		mounts = append(mounts, mount)
 	}
 	outcome, theirs, err := newChannel()

@@ -30,6 +30,7 @@ type server struct {
 }
 
 func serve(control channel, dir string) {
+	defer control.hangUp() // which tells the host that the folder is gone
 	defer os.RemoveAll(dir)
 	memory, err := mountMemory(memoryFolder(dir))
 	if err != nil {

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"cordon/runtime/rights"
 )
 
@@ -251,6 +253,11 @@ func privateInEtc() mounts {
 // Prepare does ahead what the first sandbox would wait for.
 func Prepare() { privateInEtc() }
 
+// isShut reports whether the file's own mode keeps this user from any use of it.
+func isShut(path string) bool {
+	return !slices.ContainsFunc([]uint32{unix.R_OK, unix.W_OK, unix.X_OK}, func(use uint32) bool { return unix.Access(path, use) != unix.EACCES })
+}
+
 // maskPrivate hides what not everyone may read, such as /etc/shadow from root.
 func maskPrivate(root string) mounts {
 	masks := mounts{}
@@ -261,6 +268,7 @@ func maskPrivate(root string) mounts {
 		info, err := entry.Info()
 		switch {
 		case err != nil:
+		case info.Mode()&0o007 == 0 && isShut(path): // each mask costs every command a mount
 		case info.IsDir() && info.Mode()&0o005 != 0o005:
 			masks[path] = mount{access: sparse}
 			return fs.SkipDir
