@@ -150,7 +150,7 @@ func (r *Runtime) compile(ctx context.Context, module Module, dir string) error 
 	case done.A == wire.Refused:
 		return &ModuleError{module.Name, done.Text}
 	case done.A != wire.Exited:
-		return fmt.Errorf("compiling %s: %s", module.Name, done.Text)
+		return cache.Unwritable(fmt.Errorf("compiling %s: %s", module.Name, done.Text))
 	}
 	return nil
 }

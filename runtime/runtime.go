@@ -162,7 +162,10 @@ func (r *Runtime) commandWalls() []Wall {
 	}
 	workspace, _ := os.Getwd()
 	if err := command.TryStaging(r.stage, workspace, os.Environ()); err != nil {
-		walls[1].Missing = err.Error() + "; so a command is asked about, its writes are direct, and it has no http rules"
+		walls[1].Missing = err.Error() + "; so a command is asked about, and its writes are direct"
+		if !r.stage.HasKeeper() {
+			walls[1].Missing += "; its http and listen rules give nothing"
+		}
 		walls[2].Missing = "command_disk binds only single files, as writes are direct; memory and processes are measured five times a second"
 	} else if !command.CapsProcesses() {
 		walls[2].Missing = "the kernel caps no processes here (as for root), so they are only measured five times a second, like memory and disk"

@@ -35,7 +35,7 @@ type Cache struct {
 }
 
 // Open returns the cache below parent, of about limit bytes at most. If parent
-// is empty, cannot hold a private folder or proves read-only, the cache lasts until Close.
+// is empty, cannot hold a private folder or proves read-only or full, the cache lasts until Close.
 func Open(parent string, limit int64) (*Cache, error) {
 	c := &Cache{limit: limit, locked: map[string]chan struct{}{}}
 	dir, err := filepath.Abs(filepath.Join(parent, "modules"))
@@ -142,9 +142,31 @@ func (c *Cache) Lock(ctx context.Context, name string) (unlock func(), err error
 	}
 }
 
+type writeError struct{ error }
+
+// Unwritable marks the error of a fill whose folder may be at fault, as on a full disk.
+func Unwritable(err error) error { return writeError{err} }
+
 // Replace makes the entry called name anew. fill gets an empty folder, and need
 // not be trusted with any other: only the host gives that folder its name.
 func (c *Cache) Replace(name string, fill func(dir string) error) error {
+	err := c.replace(name, fill)
+	if _, unwritable := errors.AsType[writeError](err); unwritable && c.moveAway() == nil {
+		return c.replace(name, fill)
+	}
+	return err
+}
+
+func (c *Cache) moveAway() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.temporary {
+		return nil
+	}
+	return c.becomeTemporary()
+}
+
+func (c *Cache) replace(name string, fill func(dir string) error) error {
 	draft, err := c.newDraft()
 	if err != nil {
 		return err

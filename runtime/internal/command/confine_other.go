@@ -21,6 +21,9 @@ func (*Stage) Refresh([]string) {}
 // TryOverlay fails.
 func (*Stage) TryOverlay(string) error { return errNotLinux }
 
+// HasKeeper is false.
+func (*Stage) HasKeeper() bool { return false }
+
 // Close does nothing.
 func (*Stage) Close() {}
 

@@ -58,6 +58,12 @@ func (s *Stage) Keeper() (*keeper.Keeper, error) {
 	return s.keeper, s.failure
 }
 
+// HasKeeper reports whether commands, staged or not, can be joined to the broker.
+func (s *Stage) HasKeeper() bool {
+	_, err := s.Keeper()
+	return err == nil
+}
+
 func (s *Stage) start() error {
 	if !filepath.IsAbs(s.stateDir) {
 		return errors.New("there is no state folder to keep a command's writes in")
