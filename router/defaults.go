@@ -12,7 +12,9 @@ const (
 	// The bonus is multiplied by these: for a verb that fits any job, and for a phrase.
 	generalFactor = 0.5
 	phraseFactor  = 1.4
-	// And by these: if the request says nothing of files, code or commands, and if it holds a keyword that someone chose.
+	// And by these: if the request names a file or a URL, if it says nothing of files,
+	// code or commands, and if it holds a keyword that someone chose.
+	operandFactor   = 1.5
 	elsewhereFactor = 0.2
 	overruledFactor = 0.25
 
@@ -35,8 +37,14 @@ func (e *evidence) addDefaultKeywords(text string, r request) {
 	if len(claims) == 0 {
 		return
 	}
+	// In "list the links", the verb only frames the request.
+	if telling := slices.DeleteFunc(slices.Clone(claims), keywordClaim.isGeneral); len(telling) > 0 {
+		claims = telling
+	}
 	weight := math.Pow(shortRequest/max(r.length(), shortRequest), 2)
-	if !r.aboutWorkspace {
+	if len(r.operands) > 0 {
+		weight *= operandFactor
+	} else if !r.aboutWorkspace {
 		weight *= elsewhereFactor
 	}
 	if len(e.claims) > 0 {
@@ -53,6 +61,8 @@ func (e *evidence) addDefaultKeywords(text string, r request) {
 	}
 	e.defaultClaims = claims
 }
+
+func (c keywordClaim) isGeneral() bool { return specificity(c.words) == generalFactor }
 
 func specificity(keyword []token) float64 {
 	telling := 0

@@ -3,6 +3,7 @@ package router_test
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"cordon/config"
@@ -57,7 +58,7 @@ var ordinaryRequests = map[string][]string{
 	"file.remove":    {"delete old.log", "remove the file notes.txt", "删除 a.txt"},
 	"file.move":      {"rename a.txt to b.txt", "move main.go into cmd", "把 a.txt 重命名为 b.txt"},
 	"file.diff":      {"compare old.txt and new.txt", "diff a.go b.go", "how do these two configs differ?", "show the differences between v1.json and v2.json", "比较这两个文件", "a.txt 和 b.txt 有什么区别"},
-	"code.outline":   {"outline server.go", "what functions are defined in utils.py?", "show the classes and methods in this source file", "给我这个文件的大纲", "main.go 里有哪些函数"},
+	"code.outline":   {"outline server.go", "what functions are defined in utils.py?", "show the classes and methods in this source file", "给我这个文件的大纲", "main.go 里有哪些函数", "list the classes in models.py"},
 	"proc.run":       {"run go vet", "execute npm install", "run the unit tests please", "compile the project", "run git status", "运行测试", "执行 make build", "编译一下项目"},
 	"proc.jobs":      {"start the server in the background", "what jobs are running?", "kill the background process", "stop the dev server", "在后台启动服务", "停止后台任务"},
 	"text.summarize": {"summarize this article", "tldr of DESIGN.md", "what are the main points of the report?", "give me a short summary of the changelog", "总结一下这篇文档", "帮我概括这份报告"},
@@ -113,6 +114,12 @@ func TestSmallTalkAbstains(t *testing.T) {
 		if ranking := r.Rank(request); ranking.Confident {
 			t.Errorf("%q: %s", request, describe(ranking))
 		}
+	}
+}
+
+func TestEachTermThatIsShownHasText(t *testing.T) {
+	if why := defaultRouter(t).Rank("找 a.go").Candidates[0].Why(); !strings.Contains(why, "找") || strings.Contains(why, ", ,") || strings.Contains(why, ", )") || strings.Contains(why, "(,") {
+		t.Error(why)
 	}
 }
 

@@ -164,7 +164,7 @@ func (x *index) vector(r request) []component {
 			}
 			seen[t] = true
 			c := component{term: t, source: token.text}
-			if token.unspaced && t.kind != character {
+			if token.pair != "" && t.kind != character {
 				c.source = token.pair
 			}
 			var weight float64
