@@ -29,12 +29,13 @@ func (a *app) fetchEmbedding(command *cobra.Command, _ []string) error {
 	if e == nil || e.BaseURL != "" {
 		return exit.Errorf(exit.Usage, "no embedding block names a hub or a folder; write one in %s, such as\n%s", c.Config.UserFile, embeddingExample)
 	}
-	client := embedding.Configured(e, c.Dirs.Cache)
-	stop := a.terminal.Spinner("fetching " + e.ID)
-	digest, err := client.Install(command.Context())
-	if err == nil && e.Digest != "" {
+	stop := a.terminal.Spinner("preparing " + e.ID)
+	digest, err := embedding.Configured(e, c.Dirs.Cache).Install(command.Context())
+	if err == nil {
 		// The skills' vectors are made now, so that the first request does not wait for them.
-		_, err = client.Similarity(command.Context(), "a request", embedding.SkillTexts(ranking.New(c).Skills))
+		pinned := *e
+		pinned.Digest = digest
+		_, err = embedding.Configured(&pinned, c.Dirs.Cache).Similarity(command.Context(), "a request", embedding.SkillTexts(ranking.New(c).Skills))
 	}
 	stop()
 	switch {

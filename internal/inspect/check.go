@@ -58,6 +58,7 @@ func (c *Inspector) Check() []hclfile.Diagnostic {
 	k.checkCommands()
 	k.checkNames()
 	k.checkExamples()
+	k.checkEmbedding()
 	k.checkHistory()
 	k.checkServers()
 	for _, skill := range c.Skills.All {
@@ -78,6 +79,12 @@ func (k *checker) checkCommands() {
 		if command.Scope == catalog.ProjectScope && command.HidesScope(catalog.UserScope) {
 			k.add("warning", command.Path, "the project's /%s shadows your own; rename one of them", command.Name)
 		}
+	}
+}
+
+func (k *checker) checkEmbedding() {
+	if e := k.Config.Embedding; e != nil && e.BaseURL == "" && e.Digest == "" {
+		k.add("warning", e.Origin, "the embedding model is not used until it is pinned; `cordon embedding fetch` prints its digest")
 	}
 }
 

@@ -71,7 +71,7 @@ func (o Options) downloadFile(ctx context.Context, file bert.File, path string) 
 	client := http.Client{Timeout: downloadTimeout, CheckRedirect: checkRedirect}
 	response, err := client.Do(request)
 	if err != nil {
-		return fmt.Errorf("%w; check hub", err)
+		return fmt.Errorf("%w; check the network, and the address in hub", err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
