@@ -17,7 +17,7 @@ const (
 // How far the best score must be above the next. Embeddings widen every gap.
 const (
 	confidentLead      = 0.1
-	confidentFusedLead = 0.15
+	confidentFusedLead = 0.2
 )
 
 // judge says whether the first of the best skills matches by more than chance, and is also likely to be right.

@@ -8,8 +8,10 @@ import (
 const (
 	// embeddingWeight is the best embedding's part of a score, relative to the
 	// best similarity, which counts as at least minEmbeddingScale.
-	embeddingWeight   = 1.5
+	embeddingWeight   = 2.5
 	minEmbeddingScale = 0.2
+	// Beside embeddings, a default keyword counts this much more. One that someone chose keeps its whole share.
+	fusedDefaultFactor = 2
 
 	// The embeddings single a skill out when its cosine is this far above the
 	// others' average. That is enough for confidence only if it is also this high.
@@ -54,4 +56,16 @@ func (e *evidence) addEmbeddings(cosines map[string]float64) {
 	for i, cosine := range values {
 		e.embedding[i] = float32(scale * max(cosine-others, 0) / lead)
 	}
+}
+
+// keywordPart grows when embeddings widen the scores, so that they do not drown a keyword.
+func (e *evidence) keywordPart(skill int) float64 {
+	part := float64(e.keyword[skill])
+	switch {
+	case e.embedding == nil || part == 0:
+		return part
+	case e.hasKeyword(skill):
+		return part * (1 + embeddingWeight)
+	}
+	return part * fusedDefaultFactor
 }

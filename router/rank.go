@@ -115,7 +115,7 @@ func valueAt(values []float32, skill int) float64 {
 // score returns a skill's score and the part of it that is due to priority.
 // Priority scales the evidence, by less than half, and so never stands in for it.
 func (e *evidence) score(skill int) (score, priority float64) {
-	score = valueAt(e.similarity, skill) + valueAt(e.keyword, skill) + valueAt(e.embedding, skill)
+	score = valueAt(e.similarity, skill) + e.keywordPart(skill) + valueAt(e.embedding, skill)
 	if score == 0 || e.skills[skill].Priority == 0 {
 		return score, 0
 	}
@@ -153,7 +153,7 @@ func (e *evidence) explain(skill int) Candidate {
 	c := Candidate{
 		Name:       e.skills[skill].Name,
 		similarity: valueAt(e.similarity, skill),
-		keyword:    valueAt(e.keyword, skill),
+		keyword:    e.keywordPart(skill),
 		embedding:  valueAt(e.embedding, skill),
 		terms:      e.terms(skill),
 	}

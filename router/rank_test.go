@@ -100,6 +100,15 @@ func TestEmbeddingsAreFusedIn(t *testing.T) {
 	}
 }
 
+func TestAKeywordOutweighsTheEmbeddingsAlone(t *testing.T) {
+	r := newRouter(t, router.Table{Skills: []router.Skill{{Name: "tracker", Keywords: []string{"triage"}}, {Name: "clinic"}}})
+	ranking := r.RankWith("triage these", map[string]float64{"tracker": 0.1, "clinic": 0.6})
+	checkRanking(t, ranking)
+	if first(ranking) != "tracker" {
+		t.Error(describe(ranking))
+	}
+}
+
 func checkRanking(t rapid.TB, ranking router.Ranking) {
 	t.Helper()
 	if len(ranking.Candidates) > 5 || ranking.Confident && len(ranking.Candidates) == 0 {
