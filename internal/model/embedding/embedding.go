@@ -25,6 +25,8 @@ const (
 	batchSize      = 32
 	// maxTextBytes keeps a text within what small embedding models accept.
 	maxTextBytes = 1500
+	// requestTokens keeps a request under 50 ms in a model that runs here. People say what they want first.
+	requestTokens = 64
 	// maxExamples is how many of a skill's are embedded. Its description counts as descriptionWeight of them.
 	maxExamples       = 16
 	descriptionWeight = 2
@@ -101,7 +103,7 @@ func (c *Client) named(err error) error {
 }
 
 func (c *Client) similarity(ctx context.Context, request string, texts map[string][]string) (map[string]float64, error) {
-	vectors, err := c.embed(ctx, []string{request})
+	vectors, err := c.embed(ctx, []string{request}, requestTokens)
 	if err != nil {
 		return nil, err
 	}
@@ -130,9 +132,10 @@ func (c *Client) similarity(ctx context.Context, request string, texts map[strin
 	return cosines, nil
 }
 
-func (c *Client) embed(ctx context.Context, texts []string) ([][]float32, error) {
+// embed leaves it to a server how many tokens to read.
+func (c *Client) embed(ctx context.Context, texts []string, tokens int) ([][]float32, error) {
 	if c.options.isLocal() {
-		return c.compute(ctx, texts)
+		return c.compute(ctx, texts, tokens)
 	}
 	return c.fetch(ctx, texts)
 }
@@ -176,7 +179,7 @@ func (c *Client) mean(texts []string) []float32 {
 
 func (c *Client) fill(ctx context.Context, texts []string) error {
 	for batch := range slices.Chunk(texts, batchSize) {
-		vectors, err := c.embed(ctx, batch)
+		vectors, err := c.embed(ctx, batch, bert.MaxTokens)
 		if err != nil {
 			return err
 		}

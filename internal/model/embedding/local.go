@@ -59,7 +59,7 @@ func (o Options) open(dir string) (*bert.Model, string, error) {
 }
 
 // compute returns one vector for each text, without a server.
-func (c *Client) compute(ctx context.Context, texts []string) ([][]float32, error) {
+func (c *Client) compute(ctx context.Context, texts []string, tokens int) ([][]float32, error) {
 	if c.model == nil {
 		var err error
 		c.model, err = c.options.load()
@@ -75,7 +75,7 @@ func (c *Client) compute(ctx context.Context, texts []string) ([][]float32, erro
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			vectors[i], err = c.model.Embed(text)
+			vectors[i], err = c.model.Embed(text, tokens)
 			return err
 		})
 	}

@@ -7,12 +7,12 @@ import (
 	"sync"
 )
 
-// maxTokens bounds the time that one text takes. People say what they want first.
-const maxTokens = 96
+// MaxTokens is the most that is read of a text. Small sentence models are trained on no more.
+const MaxTokens = 128
 
-// Embed returns the vector of the start of text. Its length is not scaled to 1.
-func (m *Model) Embed(text string) ([]float32, error) {
-	vector := m.encode(m.tokenizer.encode(text, min(maxTokens, m.shape.Positions)))
+// Embed returns the vector of the first tokens of text, at least 2. Its length is not scaled to 1.
+func (m *Model) Embed(text string, tokens int) ([]float32, error) {
+	vector := m.encode(m.tokenizer.encode(text, min(tokens, MaxTokens, m.shape.Positions)))
 	if slices.ContainsFunc(vector, func(v float32) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) }) {
 		return nil, errors.New("the model gives numbers that are not finite; its weights are damaged")
 	}
@@ -96,7 +96,7 @@ func (p *pass) project(out matrix, by affine, in matrix) {
 
 // softmax turns each column of the attention into shares that add up to 1.
 func (p *pass) softmax(scale float64) {
-	var highest, sums [maxTokens]float32
+	var highest, sums [MaxTokens]float32
 	copy(highest[:], p.attention.row(0))
 	for i := range p.tokens {
 		for token, value := range p.attention.row(i)[:p.tokens] {
@@ -121,7 +121,7 @@ func (p *pass) softmax(scale float64) {
 
 // addAndNormalize adds the changes to the state, and standardises each token's column.
 func (p *pass) addAndNormalize(norm affine) {
-	var means, scales [maxTokens]float32
+	var means, scales [MaxTokens]float32
 	for i := range p.Width {
 		row := p.state.row(i)
 		for token, change := range p.changes.row(i)[:p.tokens] {

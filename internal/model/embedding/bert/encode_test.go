@@ -136,10 +136,10 @@ func BenchmarkModel(b *testing.B) {
 		}
 	})
 	m := load(b)
-	for _, tokens := range []int{16, 32, maxTokens} {
+	for _, tokens := range []int{16, 32, 64, MaxTokens} {
 		b.Run(fmt.Sprint(tokens, "-tokens"), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := m.Embed(strings.Repeat("find a ", tokens/2-1)); err != nil {
+				if _, err := m.Embed(strings.Repeat("find a ", tokens), tokens); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -59,7 +59,7 @@ func FuzzModel(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if vector, err := m.Embed(text); err == nil && len(vector) != m.shape.Width {
+		if vector, err := m.Embed(text, MaxTokens); err == nil && len(vector) != m.shape.Width {
 			t.Errorf("%d dimensions of %d", len(vector), m.shape.Width)
 		}
 	})

@@ -76,7 +76,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 		damage(&c)
 		m, err := c.Parse()
 		if err == nil {
-			_, err = m.Embed("cafe")
+			_, err = m.Embed("cafe", MaxTokens)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
