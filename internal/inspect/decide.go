@@ -3,6 +3,7 @@ package inspect
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -250,10 +251,8 @@ func (c *Inspector) Asks(d rights.Decision) bool {
 func (c *Inspector) Trusts(d rights.Decision) bool {
 	c, d = c.asDecided(d)
 	r := c.Config.Rights(d.Skill, nil)
-	for _, rule := range r.Grant.Exec {
-		if rule.Pattern == d.Exec {
-			r.Grant.HTTP = rule.HTTP
-		}
+	if i := slices.IndexFunc(r.Grant.Exec, func(rule rights.ExecRule) bool { return rule.Pattern == d.Exec }); i >= 0 {
+		r.Grant.HTTP = r.Grant.Exec[i].HTTP
 	}
 	method, address, _ := strings.Cut(d.Target, " ")
 	_, request := r.HTTP(method, address)
