@@ -26,6 +26,7 @@ var comparisons = []comparison{
 	{"compute", (*bench).compute},
 	{"search", (*bench).search},
 	{"run", (*bench).oneRun},
+	{"script", (*bench).script},
 	{"help", (*bench).help},
 	{"server", (*bench).serverCall},
 	{"burst", (*bench).burst},

@@ -107,6 +107,9 @@ func (a *app) trustProject(dir string, flags trustFlags) error {
 	if err := project.Trust(); err != nil {
 		return err
 	}
+	if flags.doneEditing {
+		a.noteStalePins(after, project)
+	}
 	report.Trusted = true
 	return a.printTrust(report, "Trusted")
 }

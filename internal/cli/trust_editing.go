@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"cordon/internal/base/textfile"
 	"cordon/internal/cli/exit"
 	"cordon/internal/inspect/describe"
+	"cordon/internal/lockfile"
 	"cordon/runtime/rights"
 )
 
@@ -64,6 +67,25 @@ func (f trustFlags) markEditing(cfg *config.Config) (*config.Project, error) {
 	}
 	project.SetEditing(dirs)
 	return project, nil
+}
+
+// noteStalePins tells of the skills that will not run now that their pins count again.
+func (a *app) noteStalePins(cfg *config.Config, project *config.Project) {
+	store := lockfile.Open(a.dirs.Cache)
+	for _, name := range slices.Sorted(maps.Keys(cfg.Skills)) {
+		skill := cfg.Skills[name]
+		if skill.SourceFile != project.File || skill.Remote {
+			continue
+		}
+		skill.Editing = slices.Contains(project.Editing(), skill.Source)
+		pin, pinned, _ := store.PinOf(skill) // a lock that cannot be read is reported by whatever uses it
+		if !pinned {
+			continue
+		}
+		if _, err := lockfile.ReadPinned(skill, pin); err != nil {
+			a.terminal.Note(fmt.Sprintf("%s has changed since it was pinned, and will not run until: cordon skill update %[1]s", name))
+		}
+	}
 }
 
 // editingHint is for a project in which only one skill with code has changed.

@@ -60,6 +60,9 @@ func (c *Contender) quartile(n int) time.Duration {
 	return slices.Sorted(slices.Values(c.samples))[((len(c.samples)-1)*n+2)/4]
 }
 
+// Median is the middle time of a call.
+func (c *Contender) Median() time.Duration { return c.quartile(2) }
+
 // Over returns the ratio of c's median to other's.
 func (c *Contender) Over(other *Contender) float64 {
 	return float64(c.quartile(2)) / float64(other.quartile(2))

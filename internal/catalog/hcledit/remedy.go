@@ -51,6 +51,9 @@ func remedyBy(mend mending, skill config.Skill, d rights.Decision) string {
 	if skill.Server != nil {
 		return serverRemedy(mend, skill, d)
 	}
+	if skill.Source != "" && skill.SourceFile == "" { // a folder on the command line has no block to add to
+		return ""
+	}
 	d.Exec = decidingRule(skill.Grant, d.Exec)
 	if at := skill.Grant.Origin; at != "" && !hclfile.IsBuiltIn(at) {
 		place := "grant"
