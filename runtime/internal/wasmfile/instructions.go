@@ -3,8 +3,15 @@ package wasmfile
 // Opcodes. One that follows the prefix 0xfc is given as 0xfc00 + its number.
 const (
 	opUnreachable = 0x00
+	opBlock       = 0x02
+	opLoop        = 0x03
 	opIf          = 0x04
 	opEnd         = 0x0b
+	opBr          = 0x0c
+	opBrIf        = 0x0d
+	opBrTable     = 0x0e
+	opLocalGet    = 0x20
+	opLocalSet    = 0x21
 	opGlobalGet   = 0x23
 	opGlobalSet   = 0x24
 	opTableSet    = 0x26
@@ -21,6 +28,9 @@ const (
 	opTableFill   = 0xfc11
 )
 
+// noResult is the type of a block that takes and leaves nothing.
+const noResult = 0x40
+
 // instruction reads one instruction, and returns its opcode and, for those of
 // globals and those after 0xfc, its last index.
 func (r *reader) instruction() (op, index uint32) {
@@ -29,12 +39,12 @@ func (r *reader) instruction() (op, index uint32) {
 	case op >= 0x45 && op <= 0xc4, op <= 0x01, op == 0x05, op == opEnd, op == 0x0f, op == 0x1a, op == 0x1b, op == 0xd1:
 	case op == opGlobalGet, op == opGlobalSet:
 		return op, r.u32()
-	case op >= 0x20 && op <= 0x26, op >= 0x3f && op <= 0x42, op <= opIf, op == 0x0c, op == 0x0d, op == 0x10, op == 0xd0, op == opRefFunc:
+	case op >= 0x20 && op <= 0x26, op >= 0x3f && op <= 0x42, op <= opIf, op == opBr, op == opBrIf, op == 0x10, op == 0xd0, op == opRefFunc:
 		r.skipNumber()
 	case op >= 0x28 && op <= 0x3e, op == 0x11: // loads and stores; call_indirect
 		r.skipNumber()
 		r.skipNumber()
-	case op == 0x0e: // br_table
+	case op == opBrTable:
 		r.each("branch targets", maxBranchTargets, r.skipNumber)
 		r.skipNumber()
 	case op == 0x1c: // select with a type

@@ -32,14 +32,14 @@ func (m *module) limitTables(r *reader) {
 	m.sections[sectionTable] = extendVector(nil, len(m.openTables), tables)
 }
 
-// guardCode checks every function body and guards its grow instructions.
+// guardCode checks every function body, guards its grow instructions and shortens its jumps.
 func (m *module) guardCode(r *reader) {
 	code := make([]byte, 0, len(r.rest)+1024)
-	var guarded []byte
+	var guarded, threaded []byte
 	var allLocals uint64
 	r.each("functions", maxFunctions, func() {
 		body := r.part(r.sized())
-		copied := body.rest
+		whole := body.rest
 		var locals uint64
 		body.each("groups of locals", maxLocals, func() {
 			locals += uint64(body.u32())
@@ -52,6 +52,7 @@ func (m *module) guardCode(r *reader) {
 			r.fail("its functions declare more than the limit of %d locals", maxAllLocals)
 		}
 
+		declared, copied := body.since(whole), body.rest
 		guarded = guarded[:0]
 		for body.more() {
 			op, index := body.instruction()
@@ -64,7 +65,8 @@ func (m *module) guardCode(r *reader) {
 			}
 		}
 		guarded = append(guarded, copied...)
-		code = appendSized(code, guarded)
+		threaded = appendThreaded(append(threaded[:0], declared...), guarded)
+		code = appendSized(code, threaded)
 		m.bodies++
 	})
 	m.sections[sectionCode] = extendVector(nil, int(m.bodies), code)
@@ -92,7 +94,7 @@ func (m *module) inspect(op, index uint32) (global uint32, guard bool) {
 // appendGuard follows a grow instruction: it keeps the result in global, and
 // traps if that is -1. A guest thus stops at our limit, and the worker can tell why.
 func appendGuard(b []byte, global uint32) []byte {
-	const minusOne, noResult = 0x7f, 0x40
+	const minusOne = 0x7f
 	b = appendNumber(append(b, opGlobalSet), global)
 	b = appendNumber(append(b, opGlobalGet), global)
 	b = append(b, opI32Const, minusOne, opI32Eq, opIf, noResult, opUnreachable, opEnd)

@@ -120,6 +120,7 @@ func validate(binary []byte) error {
 func FuzzPrepare(f *testing.F) {
 	f.Add(parts{}.assemble())
 	f.Add(full.assemble())
+	f.Add(parts{sectionCode: code("\x01\x01\x7f" + goJump)}.assemble())
 	f.Add(parts{sectionMemory: "\x01\x00\x01", sectionData: "\x02\x00\x41\x00\x0b\x02hi\x00\x41\x08\x0b\x01!"}.assemble())
 	for _, module := range refusals {
 		if binary := module.assemble(); len(binary) < 200 {

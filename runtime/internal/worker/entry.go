@@ -20,7 +20,7 @@ import (
 
 // EntryFormat names the layout of a cache entry and the rewriting of its module.
 // Change it with either.
-const EntryFormat = "v1"
+const EntryFormat = "v2"
 
 // An entry is a folder that holds one compiled module: a checksum and the
 // module's outline in one file, and wazero's machine code in a folder of its own.

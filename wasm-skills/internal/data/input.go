@@ -64,6 +64,7 @@ func (in Input) text(c *sdk.Call) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	postponeCollection(len(data))
 	if in.Encoding != "" {
 		encoding, err := htmlindex.Get(in.Encoding)
 		if err != nil {
@@ -77,8 +78,8 @@ func (in Input) text(c *sdk.Call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if line := skillio.InvalidLine(text); line > 0 {
-		return "", fmt.Errorf("%s is not UTF-8 at line %d; name its encoding, such as --encoding windows-1252 or --encoding gbk", skillio.Name(in.Path), line)
+	if !utf8.ValidString(text) {
+		return "", fmt.Errorf("%s is not UTF-8 at line %d; name its encoding, such as --encoding windows-1252 or --encoding gbk", skillio.Name(in.Path), skillio.InvalidLine(text))
 	}
 	return text, nil
 }

@@ -22,7 +22,10 @@ type keyOrder struct {
 	shapes map[string][]string         // by set of keys: the first order seen
 	odd    map[unsafe.Pointer][]string // by map: the inputs that differ from their shape
 	ranks  map[string]int              // by key: when it was first seen
-	last   []string                    // the shape seen last, which every row of a table repeats
+
+	// Finding a shape sorts its keys, and records repeat a few shapes.
+	lastIn  format.KeyCache
+	lastOut [8][]string // the latest first
 }
 
 func newKeyOrder(filter *gojq.Query) keyOrder {
@@ -71,7 +74,8 @@ func shapeOf(keys []string) string {
 }
 
 func (o *keyOrder) remember(object map[string]any, keys []string) {
-	if slices.Equal(keys, o.last) {
+	last := o.lastIn.Slot(keys)
+	if slices.Equal(keys, *last) {
 		return
 	}
 	for _, key := range keys {
@@ -83,7 +87,7 @@ func (o *keyOrder) remember(object map[string]any, keys []string) {
 	if known, ok := o.shapes[shape]; ok && !slices.Equal(keys, known) {
 		o.odd[reflect.ValueOf(object).UnsafePointer()] = keys
 	} else {
-		o.shapes[shape], o.last = keys, keys
+		o.shapes[shape], *last = keys, keys
 	}
 }
 
@@ -92,8 +96,15 @@ func (o *keyOrder) keys(object map[string]any) []string {
 	if keys, ok := o.odd[reflect.ValueOf(object).UnsafePointer()]; ok {
 		return keys
 	}
+	for _, known := range &o.lastOut {
+		if hasExactly(object, known) {
+			return known
+		}
+	}
 	keys := slices.Collect(maps.Keys(object))
 	if known, ok := o.shapes[shapeOf(keys)]; ok {
+		copy(o.lastOut[1:], o.lastOut[:])
+		o.lastOut[0] = known
 		return known
 	}
 	rank := func(key string) int {
@@ -106,17 +117,27 @@ func (o *keyOrder) keys(object map[string]any) []string {
 	return keys
 }
 
-func (o *keyOrder) toJQ(v format.Value) any {
-	switch v := v.(type) {
+func hasExactly(object map[string]any, keys []string) bool {
+	if len(object) != len(keys) {
+		return false
+	}
+	for _, key := range keys {
+		if _, ok := object[key]; !ok {
+			return false
+		}
+	}
+	return true
+}
+
+func (o *keyOrder) toJQ(value format.Value) any {
+	switch v := value.(type) {
 	case format.Bool:
 		return bool(v)
-	case format.String:
-		return string(v)
-	case format.Time:
-		return string(v)
+	case format.String, format.Time:
+		return format.Unwrap(value)
 	case format.Number:
 		if v.Finite() {
-			return json.Number(v)
+			return format.Unwrap(value)
 		}
 		special, _ := strconv.ParseFloat(string(v), 64)
 		return special
@@ -147,6 +168,10 @@ func (o *keyOrder) fromJQ(v any, depth int) (format.Value, error) {
 		return format.Bool(v), nil
 	case string:
 		return format.String(strings.ToValidUTF8(v, "\ufffd")), nil
+	case json.Number:
+		return format.Number(v), nil
+	case int:
+		return format.Number(strconv.Itoa(v)), nil
 	case []any:
 		list := make(format.List, len(v))
 		for i := 0; i < len(v) && err == nil; i++ {

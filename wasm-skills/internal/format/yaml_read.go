@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,20 +24,35 @@ type yamlReader struct {
 	aliasBytes int
 	line       int
 	tagged     *yaml.Node // the first value whose tag says more than its type
+	// lineInFile takes a line of what the library is given.
+	lineInFile func(int) int
 }
 
-func readYAML(text string, notef Notef) ([]Value, error) {
-	var documents []Value
+func readYAML(text string, notef Notef) (documents []Value, err error) {
 	var r yamlReader
+	done := false
+	if len(text) > maxSmallYAML {
+		documents, done, err = r.readLarge(text)
+	}
+	if !done {
+		r = yamlReader{}
+		documents, err = r.readWhole(text)
+	}
+	if err == nil && r.tagged != nil {
+		notef("YAML tags are dropped and their values kept; the first is %.40q on line %d", r.tagged.Tag, r.lineInFile(r.tagged.Line))
+	}
+	return documents, err
+}
+
+func (r *yamlReader) readWhole(text string) ([]Value, error) {
+	r.lineInFile = func(line int) int { return line }
+	var documents []Value
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var node yaml.Node
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
-			if r.tagged != nil {
-				notef("YAML tags are dropped and their values kept; the first is %.40q on line %d", r.tagged.Tag, r.tagged.Line)
-			}
 			return documents, nil
 		} else if err != nil {
-			return nil, explainYAML(err, text)
+			return nil, r.explain(err, text)
 		}
 		root := node.Content[0]
 		if root.ShortTag() == "!!null" && root.Value == "" {
@@ -50,8 +66,12 @@ func readYAML(text string, notef Notef) ([]Value, error) {
 	}
 }
 
-func explainYAML(err error, text string) error {
+func (r *yamlReader) explain(err error, text string) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	place, cause, _ := strings.Cut(message, ": ")
+	if line, err := strconv.Atoi(strings.TrimPrefix(place, "line ")); err == nil {
+		message = fmt.Sprintf("line %d: %s", r.lineInFile(line), cause)
+	}
 	switch {
 	case strings.Contains(message, "exceeded max depth"):
 		return ErrTooDeep
