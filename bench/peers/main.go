@@ -25,6 +25,7 @@ var comparisons = []comparison{
 	{"read", (*bench).warmRead},
 	{"compute", (*bench).compute},
 	{"search", (*bench).search},
+	{"query", (*bench).query},
 	{"run", (*bench).oneRun},
 	{"script", (*bench).script},
 	{"help", (*bench).help},
