@@ -80,6 +80,26 @@ func (p *Project) ChangedPaths() []string {
 	return p.previewed.ChangedSince(record.Snapshot)
 }
 
+// BeforeEdit returns the configuration that the file gave when it was last trusted, for
+// comparing with the last Preview. It is nil if that is not known, or if the lock or
+// a skill has changed too: new code gets all the rights, so a person should see them all.
+func (p *Project) BeforeEdit() *Config {
+	was := p.recorded
+	if p.previewed == nil || was.Digest == p.previewed.Digest || was.Digest != trust.Digest([]byte(was.Text)) {
+		return nil
+	}
+	for path, digest := range p.previewed.Local {
+		if old, known := was.Local[path]; known && old != digest {
+			return nil
+		}
+	}
+	l := loadAll(p.opts, filepath.Dir(p.File), p.File, was.Text)
+	if l.Err() != nil {
+		return nil
+	}
+	return l.cfg
+}
+
 func (p *Project) loader() *loader { return loadAll(p.opts, filepath.Dir(p.File), p.File, p.text) }
 
 func (p *Project) snapshot(l *loader) (trust.Snapshot, error) {

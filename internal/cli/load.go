@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,7 +102,7 @@ func (a *app) askTrust(ctx context.Context, cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
-	changes := describe.Changes(cfg, after)
+	changes := describe.Changes(cmp.Or(project.BeforeEdit(), cfg), after)
 	if project.Changed {
 		changes = append(changes, "changed since it was trusted: "+strings.Join(project.ChangedPaths(), ", ")+editingHint(project))
 	}

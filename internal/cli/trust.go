@@ -25,6 +25,8 @@ type trustReport struct {
 	ChangedPaths []string `json:"changed_paths"`
 	// Editing lists the skills whose code may change without a new trust.
 	Editing []string `json:"editing,omitempty"`
+	// shown is Changes, or after an edit of the file alone, only what that does.
+	shown []string
 }
 
 // trustEntry is the JSON of `cordon trust list`, for one project.
@@ -98,6 +100,7 @@ func (a *app) trustProject(dir string, flags trustFlags) error {
 		return err
 	}
 	report := trustReport{File: project.File, Changes: describe.Changes(cfg, after), ChangedPaths: project.ChangedPaths(), Editing: project.Editing()}
+	report.shown = describe.Changes(cmp.Or(project.BeforeEdit(), cfg), after)
 	if cfg.Untrusted == nil { // only the way of trusting changes
 		report.ChangedPaths = nil
 	}
@@ -119,7 +122,7 @@ func (a *app) printTrust(r trustReport, heading string) error {
 		r.Changes, r.ChangedPaths = append([]string{}, r.Changes...), append([]string{}, r.ChangedPaths...)
 		return printJSON(a, r)
 	}
-	lines := append([]string{heading + " " + printable.Line(r.File)}, r.Changes...)
+	lines := append([]string{heading + " " + printable.Line(r.File)}, r.shown...)
 	for _, path := range r.ChangedPaths {
 		lines = append(lines, "differs from what was trusted before: "+printable.Line(path))
 	}

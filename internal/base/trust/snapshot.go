@@ -21,6 +21,9 @@ const (
 	maxBytes   = 512 << 20
 )
 
+// maxText keeps a record within maxRecordSize, however JSON escapes the text.
+const maxText = 256 << 10
+
 const absent = "absent"
 
 // A Snapshot identifies the content of a project at one moment.
@@ -29,6 +32,8 @@ type Snapshot struct {
 	File string `json:"file"`
 	// Digest is that of the file's bytes.
 	Digest string `json:"digest"`
+	// Text is those bytes, unless they are many, for telling a person what an edit changes.
+	Text string `json:"text,omitempty"`
 	// Local maps the path of each local skill, skill folder and lock file to its digest.
 	Local map[string]string `json:"local"`
 
@@ -57,6 +62,9 @@ func Digest(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum2
 // each directly inside one of local, that hold nothing that Cordon runs.
 func Take(file string, content []byte, local []string, leftOut ...string) (Snapshot, error) {
 	s := Snapshot{File: file, Digest: Digest(content), Local: map[string]string{}}
+	if len(content) <= maxText {
+		s.Text = string(content)
+	}
 	h := newHasher()
 	h.leftOut = leftOut
 	s.files, s.tops = h.files, h.tops
