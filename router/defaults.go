@@ -9,7 +9,7 @@ import (
 // What a default keyword adds to a score. docs/routing.md says how these were chosen.
 const (
 	defaultBonus = 0.35
-	// The bonus is multiplied by these: for a verb that fits any job, and for a phrase.
+	// The bonus is multiplied by these: for a word that fits any job, and for a phrase.
 	generalFactor = 0.5
 	phraseFactor  = 1.4
 	// And by these: if the request names a file or a URL, if it says nothing of files,
@@ -18,17 +18,33 @@ const (
 	elsewhereFactor = 0.2
 	overruledFactor = 0.25
 
+	// A built-in skill's similarity is multiplied by this, if the request says nothing of files, code or commands.
+	elsewhereSimilarity = 0.5
+
 	// In a request of more words than this, one keyword tells less and less.
 	shortRequest = 5
 
 	// The bonus falls at this rate as another skill matches better, and better than by chance.
-	yieldRate        = 3
+	yieldRate        = 2
 	chanceSimilarity = 0.2
 )
 
 var generalStems = sync.OnceValue(func() map[string]bool {
-	return stemsOf(`list display view print find start add set put say file server 显示 查看 列出 内容 文件`)
+	return stemsOf(`list display view print find start add set put say file server test import call dump drop 写 找 显示 查看 列出 内容 文件`)
 })
+
+// discountBuiltIns keeps the skills that work on the workspace from matching a request about
+// something else by their everyday words: "compare the prices of different phones".
+func (e *evidence) discountBuiltIns(r request) {
+	if r.aboutWorkspace || len(r.operands) > 0 {
+		return
+	}
+	for i, skill := range e.skills {
+		if len(skill.DefaultKeywords) > 0 && len(skill.Keywords) == 0 {
+			e.similarity[i] *= elsewhereSimilarity
+		}
+	}
+}
 
 // addDefaultKeywords counts each for what it tells: "find" is much in "find TODO in
 // main.go", and next to nothing in "find a hotel in Tokyo".

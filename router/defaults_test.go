@@ -146,3 +146,15 @@ func TestDefaultKeywordsYield(t *testing.T) {
 		}
 	}
 }
+
+func TestBuiltInsYieldInARequestAboutSomethingElse(t *testing.T) {
+	r := defaultRouter(t, router.Skill{Name: "shopping", Description: "Knows what shops sell, with reviews of phones, cameras and other goods."})
+	for request, want := range map[string]string{
+		"compare the reviews of different phones": "shopping",
+		"compare the reviews in different files":  "file.diff",
+	} {
+		if ranking := r.Rank(request); first(ranking) != want {
+			t.Errorf("%q: want %s, got %s", request, want, describe(ranking))
+		}
+	}
+}

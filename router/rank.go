@@ -73,6 +73,7 @@ func (r *Router) RankWith(text string, similarity map[string]float64) Ranking {
 	request := parseRequest(text)
 	e := evidence{index: x, vector: x.vector(request), claims: x.keywords.match(text, tokenize(text))}
 	e.similarity = x.similarities(e.vector)
+	e.discountBuiltIns(request)
 	e.addKeywords()
 	e.addDefaultKeywords(text, request)
 	e.addEmbeddings(similarity)
