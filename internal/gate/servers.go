@@ -16,6 +16,7 @@ import (
 	"cordon/internal/base/fault"
 	"cordon/internal/base/printable"
 	"cordon/internal/catalog"
+	"cordon/internal/catalog/grants"
 	"cordon/internal/mcp/client"
 	"cordon/internal/skill/listing"
 	"cordon/internal/skill/registry"
@@ -68,6 +69,7 @@ func (e served) execute(ctx context.Context, skill *registry.Skill, call runtime
 	}
 	// One process serves every asker.
 	call.Rights = e.actor.catalog.Grants.WithoutBoundedFiles(call.Rights)
+	call.Rights = grants.WithoutNPM(e.settings, call.Rights)
 	v := &visit{supervisor: e.supervisor, server: s, served: skill.Served, call: call}
 	v.call.Supervisor = v
 	result, err := v.run(ctx)

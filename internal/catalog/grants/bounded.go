@@ -56,11 +56,16 @@ func (s *Set) WithoutBoundedFiles(r *rights.Rights) *rights.Rights {
 			dirs = append(dirs, skill.Dir)
 		}
 	}
-	rules := literalRules("a bounded skill's folder", dirs...)
+	return r.Denying(liftableRules("a bounded skill's folder", dirs...))
+}
+
+// liftableRules are as default denies, which are no reason to ask before git reads its history.
+func liftableRules(origin string, paths ...string) []rights.PathRule {
+	rules := literalRules(origin, paths...)
 	for i := range rules {
-		rules[i].Liftable = true // as a default deny, which is no reason to ask before git reads its history
+		rules[i].Liftable = true
 	}
-	return r.Denying(rules)
+	return rules
 }
 
 // OwnFolder returns the folder of a bounded skill for its commands to read, unless a deny or a
