@@ -20,7 +20,10 @@ const hasSandbox = runtime.GOOS == "linux"
 const programSettings = `skill "proc.run" {
   grant {
     ask = []
-    exec "sh **" { write = ["out/**"] }
+    exec "sh **" {
+      read  = ["folder*/**"]
+      write = ["out/**"]
+    }
   }
   limits { time = "10m" }
 }
