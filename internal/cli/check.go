@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,8 +16,8 @@ func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "check", Short: "Check the configuration, the skills and the commands",
 		Long: "Check the configuration, the skills and the commands. Errors give exit code 2. It warns of shadowed names,\n" +
-			"overlapping keywords, examples that go to another skill, requests that are not granted, and skills that can\n" +
-			"both read files and reach the network.",
+			"overlapping keywords, requests that are not granted, and skills that can both read files and reach the network.\n" +
+			"An example that goes to another skill gives a note, which never fails the check.",
 		Args: argCount(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			var found []hclfile.Diagnostic
@@ -33,9 +32,14 @@ func (a *app) checkCommand() *cobra.Command {
 			if err := a.printDiagnostics(found); err != nil {
 				return err
 			}
-			warnings := len(slices.DeleteFunc(slices.Clone(found), func(d hclfile.Diagnostic) bool { return d.Severity != "warning" }))
-			if len(found) > warnings || strict && warnings > 0 {
-				return exit.Errorf(exit.Usage, "the check failed (errors: %d, warnings: %d)", len(found)-warnings, warnings)
+			counts := map[string]int{}
+			for _, d := range found {
+				counts[d.Severity]++
+			}
+			warnings := counts["warning"]
+			failures := len(found) - warnings - counts["note"]
+			if failures > 0 || strict && warnings > 0 {
+				return exit.Errorf(exit.Usage, "the check failed (errors: %d, warnings: %d)", failures, warnings)
 			} else if a.json {
 				return nil
 			}

@@ -44,7 +44,7 @@ func SplitOrigin(origin string) (file string, line int) {
 	return origin, 0
 }
 
-// Check reads every skill and command, and returns the errors and warnings.
+// Check reads every skill and command, and returns the errors, warnings and notes.
 func (c *Inspector) Check() []hclfile.Diagnostic {
 	k := &checker{Inspector: c}
 	for _, err := range c.Config.Warnings {

@@ -10,7 +10,8 @@ import (
 	"cordon/router"
 )
 
-// checkExamples warns once of each skill that does not come first for its own examples.
+// checkExamples names each skill that does not come first for its own examples. That is only a
+// note: any skill that is installed moves the ranking, and must not fail a strict check.
 func (k *checker) checkExamples() {
 	for _, skill := range k.index().Skills {
 		if skill.Hidden {
@@ -24,7 +25,7 @@ func (k *checker) checkExamples() {
 		if len(strays) > 1 {
 			others = fmt.Sprintf(" (and %d more go elsewhere)", len(strays)-1)
 		}
-		k.add("warning", k.originOfExample(skill.Name, strays[0]),
+		k.add("note", k.originOfExample(skill.Name, strays[0]),
 			"%s's example %.200q goes to %s%s; `cordon route` says why, and a route with a keyword or a priority can settle it",
 			skill.Name, strays[0], cmp.Or(k.destination(strays[0]), "no skill"), others)
 	}

@@ -21,7 +21,7 @@ const (
 // Diagnostic is one problem in a file. Its fields hold the file's own text;
 // only Error is safe for a terminal.
 type Diagnostic struct {
-	// Severity is "error" or "warning".
+	// Severity is "error", "warning" or "note".
 	Severity string `json:"severity"`
 	Summary  string `json:"summary"`
 	Detail   string `json:"detail"`
