@@ -51,7 +51,7 @@ func TestComplete(t *testing.T) {
 	for before, want := range map[string]string{
 		"~re":                     "~read |~reload ",
 		"～REL":                    "~reload ",
-		"~file.r":                 "~file.read ",
+		"~file.r":                 "~file.read |~file.remove ",
 		"/re":                     "/review |/reload ",
 		"~help sea":               "~help search ",
 		"~model ":                 "~model fast ",
