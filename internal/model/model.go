@@ -24,7 +24,7 @@ type Endpoint struct {
 	APIKeyEnv    string        // where the key came from, for messages
 	MaxTokens    int           // the longest reply; 0 for the provider's default
 	Responses    bool          // speak OpenAI's Responses API from the first request
-	StallTimeout time.Duration // the longest silence; 0 for five minutes
+	StallTimeout time.Duration // the longest silence; 0 for five minutes, or an hour over plain HTTP
 }
 
 // A Role says who a message is from.

@@ -19,7 +19,8 @@ import (
 
 const (
 	connectTimeout = 15 * time.Second
-	defaultStall   = 5 * time.Minute // a local model on a CPU is silent while it reads the prompt
+	hostedStall    = 5 * time.Minute
+	ownStall       = time.Hour // a model on a CPU is silent while it reads the prompt, at tens of tokens a second
 	maxStreamBytes = 64 << 20
 	maxErrorBytes  = 64 << 10
 	maxStreamTime  = 2 * time.Hour // keep-alive lines alone must not hold a turn for ever
@@ -42,7 +43,7 @@ type Server struct {
 func NewServer(provider string, endpoint model.Endpoint, defaultURL string) *Server {
 	endpoint.BaseURL = cmp.Or(endpoint.BaseURL, defaultURL)
 	endpoint.APIKey = strings.TrimSpace(endpoint.APIKey)
-	endpoint.StallTimeout = cmp.Or(endpoint.StallTimeout, defaultStall)
+	endpoint.StallTimeout = cmp.Or(endpoint.StallTimeout, defaultStall(endpoint.BaseURL))
 	s := &Server{Endpoint: endpoint, address: "base_url"}
 	if u, err := url.Parse(endpoint.BaseURL); err == nil {
 		s.address = u.Scheme + "://" + u.Host + strings.TrimSuffix(u.Path, "/")
@@ -59,6 +60,14 @@ func NewServer(provider string, endpoint model.Endpoint, defaultURL string) *Ser
 		},
 	}
 	return s
+}
+
+// defaultStall takes plain HTTP for a server of the user's own, as no provider offers it.
+func defaultStall(baseURL string) time.Duration {
+	if strings.HasPrefix(baseURL, "http://") {
+		return ownStall
+	}
+	return hostedStall
 }
 
 // tunnelOnly keeps plain HTTP away from a proxy, which would see the key.

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"testing"
 	"time"
+
+	"cordon/internal/model"
 )
 
 func TestPlainHTTPNeverGoesToAProxy(t *testing.T) {
@@ -12,6 +14,14 @@ func TestPlainHTTPNeverGoesToAProxy(t *testing.T) {
 	for scheme, want := range map[string]bool{"http": false, "https": true} {
 		if proxy, _ := choose(&http.Request{URL: &url.URL{Scheme: scheme}}); (proxy != nil) != want {
 			t.Errorf("%s: proxy %v", scheme, proxy)
+		}
+	}
+}
+
+func TestOwnServerMayBeSilentForLonger(t *testing.T) {
+	for address, want := range map[string]time.Duration{"http://127.0.0.1:8080/v1": time.Hour, "": 5 * time.Minute} {
+		if got := NewServer("openai", model.Endpoint{BaseURL: address}, "https://api.example.com").StallTimeout; got != want {
+			t.Errorf("%q may be silent for %v", address, got)
 		}
 	}
 }
