@@ -75,7 +75,7 @@ func TestTerminalContinuesAfterAKill(t *testing.T) {
 	s.exits(-1)
 
 	s = d.open("--continue")
-	s.ExpectScreen("The last reply was:\nFetching it.")
+	s.ExpectScreen("Its last turn did not finish. The last reply was:\nFetching it.")
 	s.enter("go on")
 	s.done("Still here.")
 	d.wantSent("get the page", `"role":"tool"`, "go on")
@@ -100,7 +100,7 @@ func TestTerminalResumes(t *testing.T) {
 
 	id := regexp.MustCompile(`Resumed conversation (\w+)`).FindStringSubmatch(s.Screen())[1]
 	s = d.open("--resume", id[:6])
-	s.ExpectScreen("The last reply was:\nSweet.")
+	s.ExpectScreen(id + ". The last reply was:\nSweet.")
 	s.leave()
 
 	s = d.start("--resume")

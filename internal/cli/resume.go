@@ -64,6 +64,9 @@ func (a *app) chooseConversation(ctx context.Context, state, workspace string) (
 // showResumed reminds the person of where the conversation stood.
 func (a *app) showResumed(c *conversation.Conversation) {
 	note := "Resumed conversation " + c.ID() + "."
+	if endsInMidTurn(c.Messages()) {
+		note += " Its last turn did not finish."
+	}
 	for _, message := range slices.Backward(c.Messages()) {
 		if message.Role == model.Assistant && message.Text != "" && a.terminal.ShowsResults() {
 			a.terminal.Note(note + " The last reply was:")
@@ -74,4 +77,14 @@ func (a *app) showResumed(c *conversation.Conversation) {
 		}
 	}
 	a.terminal.Note(note)
+}
+
+// endsInMidTurn looks past user messages, among which are Cordon's own notices.
+func endsInMidTurn(messages []model.Message) bool {
+	for _, message := range slices.Backward(messages) {
+		if message.Role != model.User {
+			return message.Role == model.Result
+		}
+	}
+	return false
 }
