@@ -40,11 +40,11 @@ func (s Set) taskTool() agent.Tool {
 func (s Set) runTask(ctx context.Context, object json.RawMessage) (answer string, err error) {
 	var args struct{ Prompt, Agent string }
 	if json.Unmarshal(object, &args) != nil || strings.TrimSpace(args.Prompt) == "" {
-		return "", errors.New(`"prompt" must be a string that says what to do`)
+		return "", s.showFailure(toolname.Task, errors.New(`"prompt" must be a string that says what to do`))
 	}
 	named, err := s.Catalog.Agent(cmp.Or(args.Agent, s.Agent.Name))
 	if err != nil {
-		return "", err
+		return "", s.showFailure(toolname.Task, err)
 	}
 	helper := s.inner(toolname.Task)
 	helper.Agent = named

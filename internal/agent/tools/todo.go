@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,7 +42,7 @@ func (s Set) todoTool() agent.Tool {
 		Run: func(_ context.Context, object json.RawMessage) (string, error) {
 			items, err := parseItems(object)
 			if err != nil {
-				return "", err
+				return "", s.showFailure(toolname.Todo, err)
 			}
 			s.OnTodo(items)
 			if i := slices.IndexFunc(items, func(item Item) bool { return item.Status != Done }); i >= 0 {
@@ -51,22 +53,48 @@ func (s Set) todoTool() agent.Tool {
 	}
 }
 
+// parseItems also takes the shapes that other agents' tools have taught a model.
 func parseItems(object json.RawMessage) ([]Item, error) {
-	var args struct{ Items []Item }
-	if json.Unmarshal(object, &args) != nil || args.Items == nil || len(args.Items) > maxTodoItems {
+	var args struct{ Items json.RawMessage }
+	_ = json.Unmarshal(object, &args) // what is missing is refused below
+	var quoted string
+	if json.Unmarshal(args.Items, &quoted) == nil {
+		args.Items = json.RawMessage(quoted)
+	}
+	var values []json.RawMessage
+	if json.Unmarshal(args.Items, &values) != nil || values == nil || len(values) > maxTodoItems {
 		return nil, fmt.Errorf(`"items" must be a list of up to %d objects such as {"text": "Run the tests", "status": "pending"}`, maxTodoItems)
 	}
-	for i, item := range args.Items {
-		switch item.Status {
-		case Pending, InProgress, Done, "":
-		case "completed": // as other agents' tools have it
-			args.Items[i].Status = Done
-		default:
-			return nil, fmt.Errorf(`the "status" of item %d must be pending, in_progress or done`, i+1)
+	items := make([]Item, len(values))
+	for i, value := range values {
+		item, err := parseItem(value)
+		if err != nil {
+			return nil, fmt.Errorf("item %d %w", i+1, err)
 		}
-		if strings.TrimSpace(item.Text) == "" {
-			return nil, fmt.Errorf(`item %d needs a "text"`, i+1)
-		}
+		items[i] = item
 	}
-	return args.Items, nil
+	return items, nil
+}
+
+// parseItem words its error to follow "item N".
+func parseItem(value json.RawMessage) (Item, error) {
+	var given struct {
+		Item
+		Content string
+	}
+	if json.Unmarshal(value, &given.Text) != nil && json.Unmarshal(value, &given) != nil {
+		return Item{}, errors.New(`must be an object with the strings "text" and "status"`)
+	}
+	item := Item{Text: cmp.Or(given.Text, given.Content), Status: given.Status}
+	switch item.Status {
+	case Pending, InProgress, Done, "":
+	case "completed":
+		item.Status = Done
+	default:
+		return Item{}, errors.New(`needs a "status" of pending, in_progress or done`)
+	}
+	if strings.TrimSpace(item.Text) == "" {
+		return Item{}, errors.New(`needs a "text"`)
+	}
+	return item, nil
 }

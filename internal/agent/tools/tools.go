@@ -3,6 +3,7 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -115,6 +116,7 @@ func (s Set) call(ctx context.Context, skill *registry.Skill, object json.RawMes
 	}
 	var stdout, stderr bytes.Buffer // the output limit bounds them
 	report := s.Gate.Call(ctx, gate.Request{Caller: s.Caller, Skill: skill, Arguments: arguments, Stdout: &stdout, Stderr: &stderr, CommandOutput: output})
+	report.Touched = cmp.Or(sought(skill, arguments), report.Touched)
 	done(Outcome{report, stderr.String()})
 	if report.Reply != nil && s.OnReply != nil && report.Err == nil && report.Refused == "" {
 		s.OnReply(ctx, report.Reply)
@@ -140,6 +142,13 @@ func (s Set) begin(name string) (output io.Writer, done func(Outcome)) {
 		return nil, func(Outcome) {}
 	}
 	return s.OnCall(s.inner(name).Label)
+}
+
+// showFailure gives a line to a call that was refused before it had one, and returns err.
+func (s Set) showFailure(name string, err error) error {
+	_, done := s.begin(name)
+	done(Outcome{Report: gate.Report{Err: err}})
+	return err
 }
 
 func joinLines(texts ...string) string {
