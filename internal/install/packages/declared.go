@@ -88,12 +88,21 @@ func (d *declarations) add(file, index, text string) {
 	}
 }
 
+// text has no blanks at the ends of its lines.
+func (d *declarations) text(file string) string {
+	var text strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(textfile.Decode(d.files[file]), "\r", "\n")) {
+		text.WriteString(strings.TrimRight(line, " \t\n") + "\n")
+	}
+	return text.String()
+}
+
 func (d *declarations) requirements(file string) {
 	if d.read[file] {
 		return
 	}
 	d.read[file] = true
-	for line := range strings.Lines(strings.ReplaceAll(textfile.Decode(d.files[file]), "\\\n", " ")) {
+	for line := range strings.Lines(strings.ReplaceAll(d.text(file), "\\\n", " ")) {
 		line, _, _ = strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #")
 		line, _, _ = strings.Cut(line, " --hash") // the lock holds those
 		words := strings.Fields(line)
@@ -117,7 +126,7 @@ func (d *declarations) packageJSON(file string) {
 
 // inlineMetadata reads the comment that PEP 723 defines.
 func (d *declarations) inlineMetadata(file string) {
-	_, rest, found := strings.Cut("\n"+textfile.Decode(d.files[file]), "\n# /// script\n")
+	_, rest, found := strings.Cut("\n"+d.text(file), "\n# /// script\n")
 	block, _, closed := strings.Cut("\n"+rest, "\n# ///")
 	if !found {
 		return

@@ -18,9 +18,11 @@ const (
 func TestDeclaredHoweverItIsSaved(t *testing.T) {
 	want := []string{"npm:docx@^9", "pypi:rich", "pypi:openpyxl>=3", "pypi:pillow==11.0", "pypi:lxml"}
 	for name, save := range map[string]func(string) string{
-		"plain": func(text string) string { return text },
-		"CRLF":  func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
-		"BOM":   func(text string) string { return "\ufeff" + text },
+		"plain":  func(text string) string { return text },
+		"CRLF":   func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
+		"CR":     func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
+		"blanks": func(text string) string { return strings.ReplaceAll(text, "\n", " \n") },
+		"BOM":    func(text string) string { return "\ufeff" + text },
 	} {
 		files := bundle.Files{}
 		for file, text := range map[string]string{
