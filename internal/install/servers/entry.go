@@ -28,6 +28,9 @@ type Entry struct {
 	Command   []string
 	// Variables and Headers may refer to the person's variables, as ${NAME}.
 	Variables, Headers map[string]string
+
+	// unread names its other settings.
+	unread []string
 }
 
 // Proposal is the block for an Entry. It holds none of its secrets, and neither do the notes.
@@ -46,6 +49,9 @@ func Propose(cfg *config.Config, skills *registry.Registry, e Entry, dir, file s
 	}
 	if taken := skills.Get(e.Name); taken != nil {
 		return nil, fmt.Errorf("the skill at %s has that name already", taken.Path)
+	}
+	if len(e.unread) > 0 {
+		p.note("these settings are not taken over, so check that the block does what you mean: %.200s", strings.Join(e.unread, ", "))
 	}
 	if e.URL != "" {
 		return p, p.remote(e)

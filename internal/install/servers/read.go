@@ -98,7 +98,18 @@ func readEntry(name string, text json.RawMessage) (_ Entry, why string) {
 	for key, value := range d.Headers {
 		e.Headers[key] = string(value)
 	}
+	e.unread = unreadKeys(text)
 	return e, ""
+}
+
+// unreadKeys names the settings that [described] has no place for, such as cwd or disabledTools.
+func unreadKeys(text json.RawMessage) []string {
+	var all map[string]json.RawMessage
+	_ = json.Unmarshal(text, &all) // it was just read as an object
+	read := []string{"type", "command", "url", "args", "env", "headers", "disabled"}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(key string) bool {
+		return slices.Contains(read, strings.ToLower(key)) || !isPlainName(key)
+	})
 }
 
 // commandWords splits a whole command line, which some programs take. A program's path may have spaces.

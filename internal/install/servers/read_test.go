@@ -76,6 +76,13 @@ func TestImportKeepsWhatIsHarmless(t *testing.T) {
 	}
 }
 
+func TestImportNamesTheSettingsThatItDrops(t *testing.T) {
+	_, shown := imported(fileOf(`{"Command": "node", "args": ["index.js"], "cwd": "/srv/hunter", "disabledTools": ["drop"]}`))
+	if !strings.Contains(shown, ": cwd, disabledTools]") || strings.Contains(shown, "hunter") {
+		t.Errorf("it showed %s", shown)
+	}
+}
+
 func TestImportRefusesTooManyServers(t *testing.T) {
 	var servers []string
 	for i := range maxServers + 1 {
