@@ -128,6 +128,7 @@ func TestScriptFailures(t *testing.T) {
 		"\ufeff\r\nconst = 1":                                "SyntaxError.*skill.js:2:",
 		"\nfunction f() { throw new RangeError('no') }\nf()": "guest: RangeError: no\n    at f (skill.js:2:",
 		"class E extends Error { constructor() { super('own'); Error.captureStackTrace(this, E) } }\nthrow new E()": "Error: own\n    at <anonymous> (skill.js:2:",
+		"export function main() {}":                                  "export default",
 		"import 'node:net'":                                          `cannot import "node:net"`,
 		"import { watch } from 'fs'":                                 "'watch'",
 		"export default async () => { throw 'words' }":               "guest: words\n",
@@ -171,6 +172,8 @@ func TestScriptFetches(t *testing.T) {
 		switch r.URL.Path {
 		case "/api/moved":
 			http.Redirect(w, r, "/api/echo", http.StatusFound)
+		case "/api/none":
+			w.WriteHeader(http.StatusNoContent)
 		case "/api/slow":
 			time.Sleep(50 * time.Millisecond)
 		case "/api/form":
@@ -195,10 +198,15 @@ func TestScriptFetches(t *testing.T) {
 		console.log(...await Promise.all([post("echo?q#f", new URLSearchParams({ a: "b c" })), post("echo", Uint8Array.of(10, 255)), post("form", form)]));
 		const moved = await fetch(api + "moved");
 		console.log(moved.status, moved.redirected, moved.url === api + "echo", moved.headers.get("content-type"));
+		for await (const chunk of moved.body) console.log(chunk.length, moved.bodyUsed);
+		const reader = (await fetch(api + "echo")).body.getReader();
+		console.log((await reader.read()).value.length, (await reader.read()).done, (await fetch(api + "none")).body);
 		console.log(await fetch(api + "slow", { signal: AbortSignal.timeout(10) }).catch((error) => error.name));
 		console.log(await fetch(api + "../private").catch((error) => [error.name, isDenied(error)]));
 	`), server.URL).wantOutput(`POST q application/x-www-form-urlencoded;charset=UTF-8 "a=b+c" POST   "\n\xff" é n.txt content
 200 true true text/plain; charset=utf-8
+8 true
+8 true null
 TimeoutError
 [ 'TypeError', true ]
 `)

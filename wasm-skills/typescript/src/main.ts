@@ -45,8 +45,12 @@ function printResult(result: unknown): void {
 }
 
 async function call(): Promise<void> {
-  const handler = (await script)?.default;
+  const exported = (await script) ?? {};
+  const handler = exported.default;
   if (typeof handler === "function") printResult(await handler(params()));
+  // A script that exports nothing does its work at the top level.
+  else if (!("default" in exported) && Object.keys(exported).length > 0)
+    fail("it has no default export; write `export default` before the function to call");
   finished = true;
 }
 

@@ -766,7 +766,24 @@ declare module "cordon:internal/web/fetch" {
         constructor(input: string | URL | Request, init?: RequestInit);
         clone(): Request;
     }
+    /** Stands in for a stream, with the whole body as its one chunk. Clients take a response without it for empty. */
+    class Chunks {
+        #private;
+        constructor(take: () => Promise<Bytes>);
+        read(): Promise<{
+            done: false;
+            value: Bytes;
+        } | {
+            done: true;
+            value: undefined;
+        }>;
+        cancel(): Promise<void>;
+        getReader(): this;
+        releaseLock(): void;
+        [Symbol.asyncIterator](): AsyncGenerator<Bytes>;
+    }
     export class Response extends Message {
+        readonly body: Chunks | null;
         readonly status: number;
         /** Empty in a server's response, as over HTTP/2. */
         readonly statusText: string;

@@ -245,13 +245,15 @@ content?.bytes()??new Uint8Array}async arrayBuffer(){return(await this.bytes()).
 await this.bytes());return text2.startsWith("\uFEFF")?text2.slice(1):text2}async json(){return JSON.parse(await this.text())}get[Symbol.toStringTag](){return this.constructor.name}},Request=class _Request extends Message{url;method;signal;constructor(input,init={}){
 let base=input instanceof _Request?input:void 0;if(super(init.body??base?.content,init.headers??base?.headers),this.url=base?.url??new URL(String(input)).href,this.method=(init.method??base?.method??"\
 GET").toUpperCase(),this.signal=init.signal??base?.signal??new AbortSignal,this.content&&["GET","HEAD"].includes(this.method))throw new TypeError(`a ${this.method} request cannot have a body`)}clone(){
-return new _Request(this)}},Response=class _Response extends Message{status;statusText;url="";redirected=!1;constructor(body,init={}){super(body,init.headers),this.status=init.status??200,this.statusText=
-init.statusText??""}get ok(){return this.status>=200&&this.status<300}clone(){return Object.assign(new _Response(this.content,this),{url:this.url,redirected:this.redirected})}static json(value,init){return new _Response(
-new Blob([JSON.stringify(value)],{type:"application/json"}),init)}};function send({method,url,headers},body){let[address]=url.split("#"),lists=Object.fromEntries(headers.entries().map(([name,value])=>[
-name,[value]])),[reply,content]=request("http",{method,url:address,headers:lists},body),pairs=Object.entries(reply.headers??{}).flatMap(([name,values])=>values.map(value=>[name,value])),response=new Response(
-content,{status:reply.status,headers:pairs});return Object.assign(response,{url:reply.url,redirected:reply.url!==address})}async function fetch(input,init){let failure=new TypeError("fetch failed"),outgoing=new Request(
-input,init),body=await outgoing.bytes();outgoing.signal.throwIfAborted();try{let response=send(outgoing,body);return await setImmediate2(),outgoing.signal.throwIfAborted(),response}catch(error2){throw error2 instanceof
-HostError?Object.assign(failure,{message:`fetch failed: ${error2.message}`,cause:error2}):error2}}var namespaces={cordon:cordon_exports,"node:buffer":buffer_exports,"node:crypto":crypto_exports,"node:events":events_exports,"node:fs":fs_exports,"node:fs/promises":promises_exports,"node:os":os_exports,
+return new _Request(this)}},Chunks=class{#take;constructor(take){this.#take=take}async read(){let take=this.#take;this.#take=void 0;let value=await take?.();return value?.length?{done:!1,value}:{done:!0,
+value:void 0}}async cancel(){this.#take=void 0}getReader(){return this}releaseLock(){}async*[Symbol.asyncIterator](){let{value}=await this.read();value&&(yield value)}},Response=class _Response extends Message{body=this.
+content&&new Chunks(()=>this.bytes());status;statusText;url="";redirected=!1;constructor(body,init={}){super(body,init.headers),this.status=init.status??200,this.statusText=init.statusText??""}get ok(){
+return this.status>=200&&this.status<300}clone(){return Object.assign(new _Response(this.content,this),{url:this.url,redirected:this.redirected})}static json(value,init){return new _Response(new Blob(
+[JSON.stringify(value)],{type:"application/json"}),init)}};function send({method,url,headers},body){let[address]=url.split("#"),lists=Object.fromEntries(headers.entries().map(([name,value])=>[name,[value]])),
+[reply,content]=request("http",{method,url:address,headers:lists},body),pairs=Object.entries(reply.headers??{}).flatMap(([name,values])=>values.map(value=>[name,value])),bodiless=method==="HEAD"||[204,
+205,304].includes(reply.status),response=new Response(bodiless?null:content,{status:reply.status,headers:pairs});return Object.assign(response,{url:reply.url,redirected:reply.url!==address})}async function fetch(input,init){
+let failure=new TypeError("fetch failed"),outgoing=new Request(input,init),body=await outgoing.bytes();outgoing.signal.throwIfAborted();try{let response=send(outgoing,body);return await setImmediate2(),
+outgoing.signal.throwIfAborted(),response}catch(error2){throw error2 instanceof HostError?Object.assign(failure,{message:`fetch failed: ${error2.message}`,cause:error2}):error2}}var namespaces={cordon:cordon_exports,"node:buffer":buffer_exports,"node:crypto":crypto_exports,"node:events":events_exports,"node:fs":fs_exports,"node:fs/promises":promises_exports,"node:os":os_exports,
 "node:path":path_exports,"node:process":process_exports,"node:timers":timers_exports,"node:timers/promises":promises_exports2,"node:url":url_exports,"node:util":util_exports},modules=new Map(Object.entries(
 namespaces).map(([name,exported])=>[name,exported.default??{...exported}]));function require2(name){let found=modules.get(name)??modules.get(`node:${name}`);if(found)return found;throw Object.assign(new Error(
 `cannot find the module "${name}": Cordon does not provide it, and it was not bundled`),{code:"MODULE_NOT_FOUND"})}var clock={now,get timeOrigin(){return Date.now()-now()}};Object.assign(globalThis,timers_exports,
@@ -267,6 +269,7 @@ code==="EACCES"||note(format(error2)),process_default.exit(1)}function params(){
 return{}}}function printResult(result){result instanceof Uint8Array?write(1,result):typeof result=="string"?print(1,result===""||result.endsWith(`
 `)?result:`${result}
 `):result!==void 0&&print(1,`${JSON.stringify(result)}
-`)}async function call(){let handler=(await script)?.default;typeof handler=="function"&&printResult(await handler(params())),finished=!0}host.load=()=>{script??=import(host.script)};host.start=()=>{host.
-load(),call().catch(fail)};host.turn=()=>{for(let reason of unhandled.values())fail(reason);try{if(Timeout.runNext(!finished))return}catch(error2){fail(error2)}finished&&process_default.exit(),fail("i\
-t awaits a promise that nothing is left to settle")};host.rejected=(promise,reason,handled)=>{handled?unhandled.delete(promise):unhandled.set(promise,reason)};})();
+`)}async function call(){let exported=await script??{},handler=exported.default;typeof handler=="function"?printResult(await handler(params())):!("default"in exported)&&Object.keys(exported).length>0&&
+fail("it has no default export; write `export default` before the function to call"),finished=!0}host.load=()=>{script??=import(host.script)};host.start=()=>{host.load(),call().catch(fail)};host.turn=
+()=>{for(let reason of unhandled.values())fail(reason);try{if(Timeout.runNext(!finished))return}catch(error2){fail(error2)}finished&&process_default.exit(),fail("it awaits a promise that nothing is le\
+ft to settle")};host.rejected=(promise,reason,handled)=>{handled?unhandled.delete(promise):unhandled.set(promise,reason)};})();

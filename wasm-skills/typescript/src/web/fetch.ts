@@ -99,7 +99,39 @@ export class Request extends Message {
   }
 }
 
+/** Stands in for a stream, with the whole body as its one chunk. Clients take a response without it for empty. */
+class Chunks {
+  #take: (() => Promise<Bytes>) | undefined;
+
+  constructor(take: () => Promise<Bytes>) {
+    this.#take = take;
+  }
+
+  async read(): Promise<{ done: false; value: Bytes } | { done: true; value: undefined }> {
+    const take = this.#take;
+    this.#take = undefined;
+    const value = await take?.();
+    return value?.length ? { done: false, value } : { done: true, value: undefined };
+  }
+
+  async cancel(): Promise<void> {
+    this.#take = undefined;
+  }
+
+  getReader(): this {
+    return this;
+  }
+
+  releaseLock(): void {}
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Bytes> {
+    const { value } = await this.read();
+    if (value) yield value;
+  }
+}
+
 export class Response extends Message {
+  readonly body: Chunks | null = this.content && new Chunks(() => this.bytes());
   readonly status: number;
   /** Empty in a server's response, as over HTTP/2. */
   readonly statusText: string;
@@ -137,7 +169,8 @@ function send({ method, url, headers }: Request, body: Bytes): Response {
   const lists = Object.fromEntries(headers.entries().map(([name, value]) => [name, [value]]));
   const [reply, content] = request<Reply>("http", { method, url: address, headers: lists }, body);
   const pairs = Object.entries(reply.headers ?? {}).flatMap(([name, values]) => values.map((value) => [name, value]));
-  const response = new Response(content, { status: reply.status, headers: pairs });
+  const bodiless = method === "HEAD" || [204, 205, 304].includes(reply.status);
+  const response = new Response(bodiless ? null : content, { status: reply.status, headers: pairs });
   return Object.assign(response, { url: reply.url, redirected: reply.url !== address });
 }
 
