@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cordon/internal/base/hclfile"
+	"cordon/internal/base/javascript"
 	"cordon/internal/base/textfile"
 	"cordon/runtime/rights"
 )
@@ -87,6 +88,9 @@ func parseModule(text string) (string, error) {
 	name := path.Clean(text)
 	if name == "." || !fs.ValidPath(name) || strings.ContainsAny(name, "\\:\x00") || slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") {
 		return "", errors.New(`name a file inside the skill's folder, such as "skill.wasm"`)
+	}
+	if javascript.IsScript(name) && strings.HasPrefix(name, javascript.PackagesFolder+"/") {
+		return "", errors.New("a script's node_modules is neither trusted nor pinned; import the file in main.js, and bundle that with `cordon skill build`")
 	}
 	return name, nil
 }

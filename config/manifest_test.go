@@ -62,6 +62,7 @@ func TestManifestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
 		``:                              `Missing argument "module"`,
 		`module = "../a.wasm"`:          "inside the skill's folder",
+		`module = "node_modules/a.js"`:  "neither trusted nor pinned",
 		`module = "/a.wasm"`:            "inside the skill's folder",
 		`module = ".GIT/a.wasm"`:        "inside the skill's folder",
 		module + `grant {}`:             `Unknown block "grant"`,
