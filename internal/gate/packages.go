@@ -118,6 +118,10 @@ func lineToAdd(settings config.Skill, missing string) string {
 	if !lockfile.HasEnvironments {
 		return "A package seems to be missing, and on this system Cordon installs none. Check its name, and install it yourself: " + missing
 	}
+	if settings.Editing && settings.SourceFile == "" { // it has no block to put a line in
+		return "A package seems to be missing, and no agent.hcl names this folder, so it has none. Check that requirements.txt or package.json names it, " +
+			"and run `cordon skill add --project` on the folder: " + missing
+	}
 	var quoted []string
 	for _, name := range append(slices.Clip(settings.Packages), missing) {
 		quoted = append(quoted, hcledit.Quote(name))
