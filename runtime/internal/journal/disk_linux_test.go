@@ -17,7 +17,7 @@ func TestFullDisk(t *testing.T) {
 		oldTree.Write(t, s.workspace)
 		c := stageAll(t, s.workspace)
 		OK(t, c.WriteFile("large", strings.Repeat("x", 1<<20)))
-		if err := s.commitCall(c); !errors.Is(err, syscall.ENOSPC) || !strings.HasPrefix(err.Error(), "nothing was changed: large: ") {
+		if err := s.commitCall(c); !errors.Is(err, syscall.ENOSPC) || err.Error() != "nothing was changed: large: "+syscall.ENOSPC.Error() {
 			t.Errorf("got %v", err)
 		}
 		oldTree.Check(t, s.workspace)

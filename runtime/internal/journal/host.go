@@ -107,10 +107,15 @@ func (u unit) stranger(w *nofollow.Walker, base string, side func(*step) state) 
 func before(st *step) state { return st.Before }
 func after(st *step) state  { return st.After }
 
+// blamedError names its path already.
+type blamedError struct{ error }
+
+func (e blamedError) Unwrap() error { return e.error }
+
 // blame names the path that an error is about, in place of a reserved name. What
 // has gone missing is a conflict.
 func (r *record) blame(p name, err error) error {
-	if _, conflict := errors.AsType[*ConflictError](err); conflict || err == nil {
+	if err == nil || errors.As(err, new(*ConflictError)) || errors.As(err, new(blamedError)) {
 		return err
 	}
 	if nofollow.Missing(err) || errors.Is(err, fs.ErrExist) {
@@ -121,7 +126,7 @@ func (r *record) blame(p name, err error) error {
 	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
 		err = linkErr.Err
 	}
-	return fmt.Errorf("%s: %w", p, err)
+	return blamedError{fmt.Errorf("%s: %w", p, err)}
 }
 
 // eachUnit calls do for each unit, whose folder must exist, until one fails.
