@@ -25,6 +25,8 @@ func (c *Inspector) Remedy(d rights.Decision) string {
 		return "No grant can allow it while that deny rule stands."
 	case d.Cause == rights.NotGrantedToTool:
 		return "The grant of " + printable.Line(d.Tool) + " must allow it too; `cordon why " + printable.Line(d.Tool) + "` says how."
+	case c.leftOnlyToModules(d):
+		return "A ceiling leaves a command only the addresses that its exec block names in an http block of its own; tell whoever looks after that policy."
 	case skill == nil:
 	case skill.IsInstructions():
 		return "It has no grant, so it can do what the model's tools can; ask about one of those."
@@ -50,6 +52,16 @@ func (c *Inspector) Remedy(d rights.Decision) string {
 		return advice + "\n  " + strings.ReplaceAll(strings.TrimSpace(hcl), "\n", "\n  ")
 	}
 	return ""
+}
+
+// leftOnlyToModules reports whether the ceilings keep from a command a request that they would leave to a module.
+func (c *Inspector) leftOnlyToModules(d rights.Decision) bool {
+	if d.Kind != rights.HTTP || d.Exec == "" || d.Cause != rights.AboveCeiling || d.Rule != "" { // a Rule is a private address
+		return false
+	}
+	method, address, _ := strings.Cut(d.Target, " ")
+	asModule, _ := (&rights.Rights{Ceilings: c.Config.Rights(d.Skill, nil).Ceilings}).HTTP(method, address)
+	return asModule.Cause != rights.AboveCeiling
 }
 
 func isFolder(workspace, name string) bool {
