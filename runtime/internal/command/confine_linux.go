@@ -136,6 +136,7 @@ type confined interface {
 	Ran() bool
 	Stopped() error
 	Hidden() []string
+	LostInstall() string
 	Shows(path string) bool
 	IsTemporary(path string) bool
 }
@@ -149,6 +150,10 @@ func (p *process) conclude(box confined, wire *sandbox.Wire) {
 	}
 	p.neverRan = !box.Ran() && !p.wasKilled()
 	p.noteUnseen()
+	if folder := box.LostInstall(); folder != "" && !p.wasKilled() {
+		p.note("what was installed in " + folder + " is gone, since a command's home is discarded. " +
+			"Install into the project, as into a virtual environment, or run this yourself.")
+	}
 	if p.exit != 0 && !p.wasKilled() {
 		p.git.NoteFailure()
 		p.explain(box)

@@ -21,8 +21,8 @@ const (
 // looks at the host, so none tells what exists outside the sandbox.
 var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, filtered, foreign, refused, loopback, offline *regexp.Regexp }) {
 	s.missing = regexp.MustCompile(`(?i)no such file|not found|ENOENT|cannot (open|find|access|stat)|could not (open|find|read|load)|does not exist|permission denied|bad interpreter|does not appear to be a git repository`)
-	s.path = regexp.MustCompile(`(?:^|[\s'"=:(\x60]|file://)(/[^/\s'":,;()\x60][^\s'":,;()\x60]*)`) // and no URL's //host
-	s.readOnly = regexp.MustCompile(`(?i)read-only file system|EROFS`)
+	s.path = regexp.MustCompile(`(?:^|[\s'"=:(\x60]|file://)(/[^/\s'":,;()\x60][^\s'":,;()\x60]*)`)         // and no URL's //host
+	s.readOnly = regexp.MustCompile(`(?i)read-only file system|EROFS|ENOENT.* mkdir '/.*/lib/node_modules`) // the last is how npm -g puts it
 	s.filtered = regexp.MustCompile(`(?i)(ptrace|unshare|namespace|keyctl|io_uring|perf_event|bpf).*(not permitted|not implemented|EPERM|ENOSYS)|LeakSanitizer has encountered a fatal error|No usable sandbox`)
 	s.foreign = regexp.MustCompile(`(?i)value too large for defined data type|EOVERFLOW`)
 	s.refused = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't|could not|can't) connect`)

@@ -108,6 +108,9 @@ func TestAFailureNamesWhatWasWithheld(t *testing.T) {
 		if got := f.run(shell("touch /usr/x")); !strings.Contains(got.output, "cordon: all but the granted folders") {
 			t.Errorf("got %q", got.output)
 		}
+		if got := f.run(shell(`echo "ENOENT: no such file or directory, mkdir '/usr/lib/node_modules/a'"; false`)); !strings.Contains(got.output, "cordon: all but the granted folders") {
+			t.Errorf("got %q", got.output)
+		}
 		if got := f.run(shell("cat /tmp/earlier")); !strings.Contains(got.output, "cordon: each command has a /tmp of its own") {
 			t.Errorf("got %q", got.output)
 		}
@@ -127,5 +130,21 @@ func TestAToolThatIsLinkedOntoPathRunsFromAnotherProgram(t *testing.T) {
 		f.Env = append(f.Env, "PATH="+home+"/.local/bin:/usr/bin:/bin")
 		f.prints("lint", "linted\n")
 		f.refuses("cat ~/.local/share/keyring", "cat ~/diary")
+	})
+}
+
+func TestAnInstallIntoTheDiscardedHomeIsPointedOut(t *testing.T) {
+	confinedWays(t, func(t *testing.T, f *fixture) {
+		home := f.root + "/home"
+		f.write("../home/.local/bin/tool", "", "../home/go/bin/tool", "")
+		f.Env = append(f.Env, "PATH="+home+"/.local/bin:/usr/bin:/bin")
+		// A command may end before Cordon has found its home.
+		f.eventually("the install is pointed out", func() bool {
+			return strings.Contains(f.run(shell("mkdir -p ~/.cargo/bin; touch ~/.cargo/bin/new; sleep 0.3")).output, "installed in ~/.cargo/bin is gone")
+		})
+		// A toolchain that is shown is no install, nor is what a link leads to on the host.
+		if got := f.run(shell("mkdir ~/go; ln -s " + home + "/go/bin ~/go/bin; sleep 0.3")); got.output != "" {
+			t.Errorf("got %q", got.output)
+		}
 	})
 }

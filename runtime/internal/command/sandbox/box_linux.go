@@ -54,9 +54,10 @@ type box struct {
 	Cmd *exec.Cmd
 
 	view *view
-	// ended is closed when no process is left in the sandbox and ran is set.
-	ended chan struct{}
-	ran   bool
+	// ended is closed when no process is left in the sandbox and the next two are set.
+	ended       chan struct{}
+	ran         bool
+	lostInstall string
 	// diskUsed measures what the command has written, or is nil if that cannot be told.
 	diskUsed func() int64
 
@@ -126,6 +127,7 @@ func (b *box) follow(status, release *os.File) {
 	}
 	b.hold(started.Child)
 	stopMetering := b.enforceLimits(started.Child)
+	lookInHome := b.watchHome(started.Child)
 	release.Close()
 	for {
 		var report struct {
@@ -138,6 +140,7 @@ func (b *box) follow(status, release *os.File) {
 	}
 	stopMetering()
 	b.awaitFirst()
+	b.lostInstall = lookInHome()
 }
 
 func (b *box) hold(pid int) {

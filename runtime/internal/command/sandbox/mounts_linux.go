@@ -55,6 +55,16 @@ func (all mounts) above(path string) string {
 	return path
 }
 
+// anyWithin reports whether something is put at or below dir.
+func (all mounts) anyWithin(dir string) bool {
+	for path := range all {
+		if within(dir, path) {
+			return true
+		}
+	}
+	return false
+}
+
 // pinAbove makes a mount point of each writable folder above path. A mount
 // point cannot be renamed, so what lies at path keeps the name that restricts it.
 func (all mounts) pinAbove(path string) {

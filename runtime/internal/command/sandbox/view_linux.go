@@ -144,10 +144,8 @@ func (v *view) addHome() {
 	}
 	v.mounts[v.home] = mount{access: scratch}
 	cache := filepath.Join(v.home, ".cache")
-	for path := range v.mounts {
-		if within(cache, path) { // an earlier command could have left a link at its mount point
-			return
-		}
+	if v.mounts.anyWithin(cache) { // an earlier command could have left a link at its mount point
+		return
 	}
 	if v.Cache != "" {
 		v.mounts[cache] = mount{access: writable, source: v.Cache}
