@@ -1,3 +1,4 @@
+//nolint:misspell // one job is to correct a typo
 package main
 
 // project is the workspace that every job starts with.

@@ -160,5 +160,6 @@ func addRequests(server *mcp.Server) {
 	asking("ask", &mcp.ElicitParams{Message: "Cordon needs your colour.\x1b[2J", RequestedSchema: &jsonschema.Schema{
 		Type: "object", Properties: map[string]*jsonschema.Schema{"colour": {Type: "string"}}, Required: []string{"colour"},
 	}})
+	//nolint:staticcheck // servers still ask for sampling, and must be refused
 	asking("sample", &mcp.CreateMessageParams{MaxTokens: 10, Messages: []*mcp.SamplingMessage{{Role: "user", Content: &mcp.TextContent{Text: "hello"}}}})
 }

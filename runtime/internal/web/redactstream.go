@@ -64,7 +64,7 @@ func (r *redactingReader) fill() {
 // settled returns the length of the buffer's start, in which no secret begins
 // that further bytes could complete. After a failure the rest is never given out.
 func (r *redactingReader) settled() int {
-	if r.err == io.EOF {
+	if r.err == io.EOF { //nolint:errorlint // a failure that wraps EOF is no clean end
 		return len(r.buffer)
 	}
 	settled := max(0, len(r.buffer)-r.secrets.longest)
