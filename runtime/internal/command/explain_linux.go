@@ -19,14 +19,16 @@ const (
 
 // The notes rest on the command's own output and on the sandbox's layout. None
 // looks at the host, so none tells what exists outside the sandbox.
-var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, filtered, foreign, refused, loopback, offline *regexp.Regexp }) {
+var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, full, filtered, foreign, refused, loopback, socket, offline *regexp.Regexp }) {
 	s.missing = regexp.MustCompile(`(?i)no such file|not found|ENOENT|cannot (open|find|access|stat)|could not (open|find|read|load)|does not exist|permission denied|bad interpreter|does not appear to be a git repository`)
 	s.path = regexp.MustCompile(`(?:^|[\s'"=:(\x60]|file://)(/[^/\s'":,;()\x60][^\s'":,;()\x60]*)`)         // and no URL's //host
 	s.readOnly = regexp.MustCompile(`(?i)read-only file system|EROFS|ENOENT.* mkdir '/.*/lib/node_modules`) // the last is how npm -g puts it
 	s.filtered = regexp.MustCompile(`(?i)(ptrace|unshare|namespace|keyctl|io_uring|perf_event|bpf).*(not permitted|not implemented|EPERM|ENOSYS)|LeakSanitizer has encountered a fatal error|No usable sandbox`)
 	s.foreign = regexp.MustCompile(`(?i)value too large for defined data type|EOVERFLOW`)
 	s.refused = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't|could not|can't) connect`)
-	s.loopback = regexp.MustCompile(`localhost|127\.0\.0\.1|::1\b`)
+	s.loopback = regexp.MustCompile(`localhost|127\.0\.0\.1|::1\b|ConnectionRefusedError`) // Python names no address, but nothing else refuses here
+	s.socket = regexp.MustCompile(`(?i)connect.*(unix://|/run/\S+\.sock\b|socket "/)`)
+	s.full = regexp.MustCompile(`(?i)no space left on device`)
 	s.offline = regexp.MustCompile(`(?i)network is unreachable|ENETUNREACH|EAI_AGAIN|ENOTFOUND|name resolution|(not|n't) resolve|no such host|dial (tcp|udp)|dns error|UnknownHost`)
 	return s
 })
@@ -55,6 +57,10 @@ func (p *process) wallIn(line string) string {
 	case s.filtered.MatchString(line):
 		return "the sandbox refuses new namespaces, tracing other processes, keyrings and io_uring, and no grant allows them. " +
 			"Turn the program's own sandbox or tracer off (Chromium: --no-sandbox; ASAN_OPTIONS=detect_leaks=0), or run it yourself."
+	case s.full.MatchString(line):
+		return "/tmp and the home are in memory, and each holds the lesser of command_memory and command_disk. If the disk is not full, raise those in the skill's limits."
+	case s.socket.MatchString(line):
+		return "the machine's own sockets, such as Docker's, lead nowhere in the sandbox. Reach the service over TCP, or run this yourself."
 	case p.offline != nil && (s.offline.MatchString(line) || s.refused.MatchString(line)):
 		return p.whyOffline()
 	case s.refused.MatchString(line) && s.loopback.MatchString(line) && !p.Network:
@@ -132,6 +138,8 @@ func (p *process) unwritable(line string) string {
 	switch {
 	case strings.Contains(line, ".git") && !p.Git:
 		return "the repository is read-only, as the rule lacks git = true."
+	case strings.Contains(line, ".git") && !p.question.Staged:
+		return "only a staged command may change a repository, and this one's writes are direct; `cordon doctor` says why. Run this yourself."
 	case !p.writes:
 		return fmt.Sprintf("the rule exec %q lets the command write nothing but /tmp; give it a write list.", p.rule)
 	}

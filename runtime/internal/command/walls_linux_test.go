@@ -108,8 +108,14 @@ func TestAFailureNamesWhatWasWithheld(t *testing.T) {
 		if got := f.run(shell("touch /usr/x")); !strings.Contains(got.output, "cordon: all but the granted folders") {
 			t.Errorf("got %q", got.output)
 		}
-		if got := f.run(shell(`echo "ENOENT: no such file or directory, mkdir '/usr/lib/node_modules/a'"; false`)); !strings.Contains(got.output, "cordon: all but the granted folders") {
-			t.Errorf("got %q", got.output)
+		for line, note := range map[string]string{
+			"ENOENT: no such file or directory, mkdir '/usr/lib/node_modules/a'": "all but the granted folders",
+			"write error: No space left on device":                               "/tmp and the home are in memory",
+			"cannot connect to unix:///run/example.sock":                         "the machine's own sockets",
+		} {
+			if got := f.run(shell(`echo "` + line + `"; false`)); !strings.Contains(got.output, "cordon: "+note) {
+				t.Errorf("got %q", got.output)
+			}
 		}
 		if got := f.run(shell("cat /tmp/earlier")); !strings.Contains(got.output, "cordon: each command has a /tmp of its own") {
 			t.Errorf("got %q", got.output)
