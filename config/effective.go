@@ -57,7 +57,9 @@ func (c *Config) Rights(skill string, request *rights.Grant) *rights.Rights {
 
 // Consent returns what decides whether a skill's steps are asked about.
 func (c *Config) Consent(skill string) rights.Consent {
-	consent := rights.Consent{Grant: c.Skill(skill).Ask, Default: hclfile.IsBuiltIn(c.Skill(skill).Grant.Origin)}
+	settings := c.Skill(skill)
+	consent := rights.Consent{Grant: settings.Ask, Default: hclfile.IsBuiltIn(settings.Grant.Origin)}
+	consent.Git = slices.ContainsFunc(settings.Grant.Exec, func(rule rights.ExecRule) bool { return rule.Git })
 	for _, ceiling := range c.Ceilings {
 		consent.Policy = append(consent.Policy, ceiling.Ask...)
 	}

@@ -7,8 +7,8 @@ import "slices"
 type Consent struct {
 	// Grant and Policy are the ask lists of the skill's grant and of the ceilings.
 	Grant, Policy []Kind
-	// Default marks a grant that no person wrote.
-	Default bool
+	// Default marks a grant that no person wrote, and Git one with git = true in an exec rule.
+	Default, Git bool
 }
 
 // Step is a thing about to be done.
@@ -56,11 +56,15 @@ func (c Consent) Needs(step Step) (need Need, reason string) {
 		return PersonsAnswer, "a policy has every write asked about, and this command's cannot be staged"
 	case step.Kind == Write && step.ByCommand && (step.CommandSaved || c.asks(Exec)):
 		return NoAnswer, ""
-	case c.asks(step.Kind) || direct && c.asks(Write) || step.InHistory && c.Default:
+	case c.asks(step.Kind) || direct && c.asks(Write) || step.InHistory && c.guardsHistory():
 		return AnyAnswer, ""
 	}
 	return NoAnswer, ""
 }
+
+// guardsHistory holds for the default grant and for those written after it, as
+// a remedy has people do. An older grant never asked, and keeps its meaning.
+func (c Consent) guardsHistory() bool { return c.Default || c.Git && slices.Contains(c.Grant, Write) }
 
 func (c Consent) asks(kind Kind) bool {
 	return slices.Contains(c.Grant, kind) || slices.Contains(c.Policy, kind)
