@@ -24,7 +24,7 @@ var signs = sync.OnceValue(func() (s struct{ missing, path, readOnly, full, filt
 	s.path = regexp.MustCompile(`(?:^|[\s'"=:(\x60]|file://)(/[^/\s'":,;()\x60][^\s'":,;()\x60]*)`)         // and no URL's //host
 	s.readOnly = regexp.MustCompile(`(?i)read-only file system|EROFS|ENOENT.* mkdir '/.*/lib/node_modules`) // the last is how npm -g puts it
 	s.filtered = regexp.MustCompile(`(?i)(ptrace|unshare|namespace|keyctl|io_uring|perf_event|bpf).*(not permitted|not implemented|EPERM|ENOSYS)|LeakSanitizer has encountered a fatal error|No usable sandbox`)
-	s.foreign = regexp.MustCompile(`(?i)value too large for defined data type|EOVERFLOW`)
+	s.foreign = regexp.MustCompile(`(?i)value too large for defined data type|EOVERFLOW|renaming .* failed: Invalid cross-device link`)
 	s.refused = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't|could not|can't) connect`)
 	s.loopback = regexp.MustCompile(`localhost|127\.0\.0\.1|::1\b|ConnectionRefusedError`) // Python names no address, but nothing else refuses here
 	s.socket = regexp.MustCompile(`(?i)connect.*(unix://|/run/\S+\.sock\b|socket "/)`)

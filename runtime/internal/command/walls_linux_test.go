@@ -154,3 +154,10 @@ func TestAnInstallIntoTheDiscardedHomeIsPointedOut(t *testing.T) {
 		}
 	})
 }
+
+func TestGitsFailureToMoveAnothersFolderIsExplained(t *testing.T) {
+	got := newStaged(t).run(shell(`echo "fatal: renaming 'dir' failed: Invalid cross-device link"; false`))
+	if !strings.Contains(got.output, "belongs to another user or group") {
+		t.Errorf("got %q", got.output)
+	}
+}
