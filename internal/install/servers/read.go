@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/jsonc"
+
 	"cordon/internal/base/textfile"
 	"cordon/internal/base/words"
 )
@@ -49,10 +51,10 @@ func Read(file string) (entries []Entry, skipped []string, err error) {
 
 func parse(text string) (entries []Entry, skipped []string, err error) {
 	var content struct{ MCPServers, Servers map[string]json.RawMessage }
-	err = json.Unmarshal([]byte(text), &content)
+	err = json.Unmarshal(jsonc.ToJSON([]byte(text)), &content) // editors allow comments and spare commas
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n")
-		return nil, nil, fmt.Errorf("line %d is not valid JSON; look for a comment, or a comma that is missing or spare", line)
+		return nil, nil, fmt.Errorf("line %d is not valid JSON; look for a missing comma, quote or bracket", line)
 	}
 	all := content.MCPServers
 	if len(all) == 0 {
