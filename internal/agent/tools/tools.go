@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -120,6 +122,10 @@ func (s Set) call(ctx context.Context, skill *registry.Skill, object json.RawMes
 	done(Outcome{report, stderr.String()})
 	if report.Reply != nil && s.OnReply != nil && report.Err == nil && report.Refused == "" {
 		s.OnReply(ctx, report.Reply)
+	}
+	if failure, ok := errors.AsType[*gate.StatusError](report.Err); ok && failure.Status == 1 && stderr.Len() > 0 {
+		// It has said why, and a model would take this status for its command's.
+		report.Err = fmt.Errorf("%s failed", failure.Skill)
 	}
 	return Result(stdout.String(), stderr.String(), report), report.Err
 }

@@ -95,5 +95,8 @@ func (l *launch) findProgram() (string, error) {
 	if strings.ContainsAny(name, " \t|&;<>") {
 		return "", fmt.Errorf("there is no program called %q: no shell reads a command, so give each word as its own argument", name)
 	}
+	if slices.Contains([]string{"cd", "export", "source"}, name) {
+		return "", fmt.Errorf("%s is part of a shell, and no shell lasts from one command to the next; join the two, as in sh -c '%[1]s … && make'", name)
+	}
 	return "", fmt.Errorf("there is no program called %q on PATH; install it, or give its path", name)
 }

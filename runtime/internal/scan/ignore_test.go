@@ -87,9 +87,11 @@ func TestIgnoringAgreesWithGit(t *testing.T) {
 
 func FuzzIgnoreRule(f *testing.F) {
 	f.Add(`!/a/**/\{[x-z]* `, "a/b/{y")
+	f.Add("\xda", "\xb2")
 	f.Fuzz(func(t *testing.T, line, name string) {
 		rule, ok := parseIgnoreRule(line)
-		if !ok || strings.ContainsRune(line+name, '\ufffd') || strings.ToValidUTF8(line+name, "") != line+name || strings.HasSuffix(name, "/") || name == "" {
+		// To the glob library, all bytes that are not UTF-8 are one character.
+		if !ok || strings.ContainsRune(line+"/"+name, '\ufffd') || strings.HasSuffix(name, "/") || name == "" {
 			return
 		}
 		thorough := rule
