@@ -29,6 +29,7 @@ func (e *Editor) View(prompt string, palette style.Palette, width, height int) (
 	rows = layOut(e.before[start:], width-indent)
 	row, column = len(rows)-1, indent+ansi.StringWidth(rows[len(rows)-1])
 	rows = layOut(e.before[start:]+strings.Join(following, "\n"), width-indent)
+	row = min(row, len(rows)-1) // broken bytes on both sides of the cursor can join into a shorter glyph
 	if row+1 < len(rows) && following[0] != "" && column >= indent+ansi.StringWidth(rows[row]) {
 		row, column = row+1, indent // the next glyph was wrapped
 	}
