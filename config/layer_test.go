@@ -172,11 +172,13 @@ func TestTheUsersFileIsNoProject(t *testing.T) {
 }
 
 func TestACopyOfTheDefaultIsPassedOver(t *testing.T) {
-	m := newMachine(t).write(userFile, "skill \"file.read\" {\n grant {}\n}")
-	m.write(projectFile, "\ufeff"+strings.ReplaceAll(cordon.DefaultConfig(), "\n", "\r\n"))
-	for _, m.opts.File = range []string{"", "agent.hcl"} {
-		if c := m.load(); c.Untrusted != nil || c.ProjectFile != "" || reads(c, "file.read", "a") {
-			t.Errorf("with File %q it needs trust or undoes the user's layer", m.opts.File)
+	for age, text := range map[string]string{"today's": cordon.DefaultConfig(), "the released": readFile(t, "testdata/released-default.hcl")} {
+		m := newMachine(t).write(userFile, "skill \"file.read\" {\n grant {}\n}")
+		m.write(projectFile, "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n"))
+		for _, m.opts.File = range []string{"", "agent.hcl"} {
+			if c := m.load(); c.Untrusted != nil || c.ProjectFile != "" || reads(c, "file.read", "a") {
+				t.Errorf("with File %q, %s default needs trust or undoes the user's layer", m.opts.File, age)
+			}
 		}
 	}
 }

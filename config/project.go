@@ -140,8 +140,13 @@ func findProject(opts Options) *Project {
 	return nil
 }
 
+// releasedDefault is the digest of the first release's default file, without the space around it.
+// A copy of it was passed over then, so it must not come to need trust or to undo a user's layer.
+const releasedDefault = "sha256:0aee46d3809732cfd1da5318c837c1faba88f6f2d9650c0d7c34e2db5eff8708"
+
 func isDefault(text string) bool {
-	return strings.TrimSpace(text) == strings.TrimSpace(textfile.Decode([]byte(cordon.DefaultConfig())))
+	text = strings.TrimSpace(text)
+	return text == strings.TrimSpace(textfile.Decode([]byte(cordon.DefaultConfig()))) || trust.Digest([]byte(text)) == releasedDefault
 }
 
 func (p *Project) load() (*Config, error) {
