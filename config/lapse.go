@@ -21,28 +21,45 @@ func (l *loader) lapseDefaults() {
 			l.cfg.Skills[name] = skill
 		}
 	}
-	if !readsAll {
-		l.askBeforeDefaultCommands()
+	if !readsAll { // cat would show a model, with no question, what file.read may not
+		l.askBeforeDefaultCommands("proc.run")
 	}
-	// Nor may their routes take a name that such a file has given to something else.
-	for _, name := range []string{"rm", "mv"} {
-		_, isAlias := l.cfg.Aliases[name]
-		_, isSkill := l.cfg.Skills[name]
-		if (isAlias || isSkill) && strings.HasPrefix(l.cfg.Routes[name].Origin, hclfile.BuiltIn) {
-			delete(l.cfg.Routes, name)
-			delete(l.ranges, key{"route", name})
+	if !readsAll || !runsAll(l.cfg.Skills["proc.run"]) {
+		l.askBeforeDefaultCommands("proc.jobs")
+	}
+}
+
+func (l *loader) askBeforeDefaultCommands(name string) {
+	if skill := l.cfg.Skills[name]; hclfile.IsBuiltIn(skill.Grant.Origin) {
+		skill.Ask = append(slices.Clip(skill.Ask), rights.Exec)
+		l.cfg.Skills[name] = skill
+	}
+}
+
+// yieldNames keeps the built-ins that came after the first release, and their
+// routes, from taking a name that a person's file has given to something else.
+func (l *loader) yieldNames() {
+	c := l.cfg
+	for route, name := range map[string]string{"rm": "file.remove", "mv": "file.move"} {
+		// A model knows file.remove as file_remove.
+		twin, skill := c.Skills[strings.ReplaceAll(name, ".", "_")], c.Skills[name]
+		hasTwin := twin.Source != "" && twin.Enabled
+		if hasTwin && hclfile.IsBuiltIn(skill.Origin) {
+			skill.Enabled, skill.Origin = false, twin.Origin
+			c.Skills[name] = skill
+		}
+		_, isAlias := c.Aliases[route]
+		_, isSkill := c.Skills[route]
+		if (isAlias || isSkill || hasTwin || skill.Source != "") && hclfile.IsBuiltIn(c.Routes[route].Origin) {
+			delete(c.Routes, route)
+			delete(l.ranges, key{"route", route})
 		}
 	}
 }
 
-// askBeforeDefaultCommands keeps `cat` from showing a model, with no question, what file.read may not.
-func (l *loader) askBeforeDefaultCommands() {
-	for _, name := range []string{"proc.run", "proc.jobs"} {
-		if skill := l.cfg.Skills[name]; hclfile.IsBuiltIn(skill.Grant.Origin) {
-			skill.Ask = append(slices.Clip(skill.Ask), rights.Exec)
-			l.cfg.Skills[name] = skill
-		}
-	}
+// runsAll reports whether skill may run any command.
+func runsAll(skill Skill) bool {
+	return skill.Enabled && slices.ContainsFunc(skill.Grant.Exec, func(rule rights.ExecRule) bool { return rule.Pattern == "**" })
 }
 
 // reachesAll reports whether rules, which are of skill's grant, give it the whole workspace.

@@ -160,6 +160,7 @@ func loadAll(opts Options, workspace, projectFile, projectText string) *loader {
 		l.local = local
 	}
 	l.lapseDefaults()
+	l.yieldNames()
 	l.settlePersonal()
 	system := cmp.Or(opts.SystemPolicy, "/etc/cordon/policy.hcl")
 	if exists(system) {

@@ -50,6 +50,7 @@ func Load(cfg *config.Config, d dirs.Dirs) (*Catalog, error) {
 		return nil, err
 	}
 	c.Skills = skills
+	c.yieldRoutes()
 	c.loadCommands()
 	c.Grants = grants.New(cfg, d, skills, c.commandDirs)
 

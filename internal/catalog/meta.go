@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 
+	"cordon/internal/base/hclfile"
 	"cordon/internal/base/words"
 	"cordon/router"
 )
@@ -40,6 +42,21 @@ func (c *Catalog) yields(meta string) bool {
 	_, routed := c.Config.Routes[meta]
 	_, aliased := c.Config.Aliases[meta]
 	return routed || aliased || c.Skills.Get(meta) != nil || slices.Contains(c.Commands.Names(), meta)
+}
+
+// laterRoutes are the default routes that came after the first release.
+var laterRoutes = []string{"mv", "rm"}
+
+// yieldRoutes drops such a route if a discovered skill has its name, which the configuration cannot know.
+func (c *Catalog) yieldRoutes() {
+	for _, name := range laterRoutes {
+		if c.Skills.Get(name) != nil && hclfile.IsBuiltIn(c.Config.Routes[name].Origin) {
+			own := *c.Config // others may be reading it
+			own.Routes = maps.Clone(own.Routes)
+			delete(own.Routes, name)
+			c.Config = &own
+		}
+	}
 }
 
 // orYieldedMeta gives a meta command that has yielded the lines that nothing else takes.

@@ -47,6 +47,9 @@ func (r *Registry) With(skill *Skill) *Registry {
 	return &with
 }
 
+// laterBuiltIns came after the first release, so a configured skill keeps such a name.
+var laterBuiltIns = []string{"file.move", "file.remove"}
+
 // Load finds the built-in, the configured and the discovered skills. Of two with
 // one name, the earlier in that order wins. A configured skill that cannot be
 // loaded stays, so that calling it gives the reason.
@@ -61,7 +64,7 @@ func Load(cfg *config.Config, d dirs.Dirs) (*Registry, error) {
 		if settings.Source == "" || !settings.Enabled {
 			continue
 		}
-		if r.byName[name] != nil {
+		if r.byName[name] != nil && !slices.Contains(laterBuiltIns, name) {
 			return nil, fault.Errorf(fault.Invalid, "%s: skill %q has a source and a built-in's name; give it another name, and point a route at it", settings.Origin, name)
 		}
 		skill, err := loadConfigured(cfg, store, settings)
