@@ -27,6 +27,22 @@ func (l *loader) lapseDefaults() {
 	if !readsAll || !runsAll(l.cfg.Skills["proc.run"]) {
 		l.askBeforeDefaultCommands("proc.jobs")
 	}
+	if !l.cfg.Skills["web.fetch"].Enabled { // curl would take its place
+		l.keepDefaultCommandsOffline("proc.run")
+		l.keepDefaultCommandsOffline("proc.jobs")
+	}
+}
+
+func (l *loader) keepDefaultCommandsOffline(name string) {
+	skill := l.cfg.Skills[name]
+	if !hclfile.IsBuiltIn(skill.Grant.Origin) {
+		return
+	}
+	skill.Grant.Exec = slices.Clone(skill.Grant.Exec)
+	for i := range skill.Grant.Exec {
+		skill.Grant.Exec[i].HTTP = nil
+	}
+	l.cfg.Skills[name] = skill
 }
 
 func (l *loader) askBeforeDefaultCommands(name string) {
