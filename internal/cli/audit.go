@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	auditKinds = "call, start, job, route, undo or install"
+	auditKinds = "call, start, job, route, draft, undo or install"
 	// lastConversation stands for the newest ID in the log.
 	lastConversation = "last"
 )
