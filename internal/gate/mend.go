@@ -100,7 +100,7 @@ func (s *supervisor) mendQuestion(rule rights.Grant, mended []denial, actedOutsi
 		Skill: s.settings.Name, AskedBy: s.consent.AskedBy, Action: "go beyond its grant", Detail: hcledit.Rules(rule),
 		Offer: []approval.Choice{approval.Conversation, approval.Always},
 		Rule:  "that rule for " + s.settings.Name + " in your own agent.hcl, for this workspace",
-		Notes: []string{"It was denied. A yes adds the rule above, and runs the call again from its start."},
+		Notes: []string{"Its grant lacks the rule above. A yes adds it, and runs the call again from its start."},
 	}
 	if actedOutside {
 		q.Notes = append(q.Notes, "What it has already run or sent happens a second time.")
