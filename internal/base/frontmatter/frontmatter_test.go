@@ -129,11 +129,13 @@ func FuzzParse(f *testing.F) {
 
 func FuzzShortcutAgreesWithYAML(f *testing.F) {
 	f.Add("name: a\ndescription: Deploy: first\n")
+	f.Add("#\r0:")
+	f.Add("#\u2028a: b\nc: d\n")
 	f.Add("a: \"b c\"\nd: ' e'\nA: 中文\n")
 	f.Fuzz(func(t *testing.T, header string) {
-		entries, strayLine := splitEntries(header, 1)
+		entries, _ := splitEntries(header, 1)
 		short, long := map[string]field{}, map[string]field{}
-		if strayLine != 0 || len(header) > maxBytes || !readPlain(entries, short) {
+		if len(header) > maxBytes || !readPlain(header, entries, short) {
 			return
 		}
 		if err := readYAML(header, 1, entries, 0, long); err != nil || !maps.EqualFunc(short, long, func(a, b field) bool { return a.text == b.text }) {

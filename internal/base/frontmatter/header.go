@@ -18,7 +18,7 @@ type entry struct {
 func parseHeader(header string, firstLine int) (map[string]field, error) {
 	entries, strayLine := splitEntries(header, firstLine)
 	fields := make(map[string]field, len(entries))
-	if strayLine == 0 && readPlain(entries, fields) {
+	if readPlain(header, entries, fields) {
 		return fields, nil
 	}
 	clear(fields)

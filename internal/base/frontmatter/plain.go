@@ -12,8 +12,9 @@ const maxPlainKey = 128
 // readPlain is a shortcut for headers in which every entry is one line of
 // ordinary text. Every start reads every skill's header, and the YAML parser
 // costs more than the file's system calls. A fuzz test holds it to the parser's results.
-func readPlain(entries []entry, fields map[string]field) bool {
-	if len(entries) > maxValues {
+func readPlain(header string, entries []entry, fields map[string]field) bool {
+	// A comment above the first key could hold one of YAML's other line ends.
+	if len(entries) == 0 || len(entries) > maxValues || !strings.HasPrefix(header, entries[0].source) {
 		return false
 	}
 	for _, e := range entries {

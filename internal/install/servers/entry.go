@@ -149,6 +149,8 @@ func (p *Proposal) variable(name, value string) {
 	}
 }
 
+var notInName = regexp.MustCompile(`^[^a-z]|[^a-z0-9]`)
+
 // secret declares one for a value: from the variable that it refers to, or else from one called fallback.
 func (p *Proposal) secret(fallback, value string) (name, variable string) {
 	variable = fallback
@@ -161,7 +163,7 @@ func (p *Proposal) secret(fallback, value string) (name, variable string) {
 			return declared, variable
 		}
 	}
-	name = strings.ToLower(variable)
+	name = notInName.ReplaceAllString(strings.ToLower(variable), "_") // it is written unquoted
 	for p.cfg.Secrets[name].Env != "" {
 		name += "_"
 	}

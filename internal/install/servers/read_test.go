@@ -99,6 +99,8 @@ func FuzzImport(f *testing.F) {
 		f.Add(fileOf(server))
 	}
 	f.Add(fileOf(`{"command": "a\"]\ngrant {", "args": ["$${data}", "%{if}", "${secret.x}"], "env": {"${A}": "${workspace}"}}`))
+	f.Add(fileOf(`{"url": "https://example.com", "headers": {"é} Key": ""}}`))
+	f.Add(fileOf(`{"command": "a", "env": {"1.TOKEN": "x"}}`))
 	f.Fuzz(func(t *testing.T, text string) {
 		blocks, _ := imported(text)
 		for _, block := range blocks {
