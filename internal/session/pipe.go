@@ -13,7 +13,10 @@ import (
 
 // outliveClosedPipes makes a write to a closed stdout or stderr fail. Otherwise
 // it kills Cordon, and the call that was running leaves no record.
-func outliveClosedPipes() (stop func()) {
+func (s *Session) outliveClosedPipes() (stop func()) {
+	if !s.Terminal.WritesToPipe() { // subscribing is a fifth of a small call's time
+		return func() {}
+	}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGPIPE)
 	return func() { signal.Stop(signals) }

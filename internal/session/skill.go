@@ -101,7 +101,7 @@ func (in *input) call(ctx context.Context, skill *registry.Skill, typed []regist
 	}
 	stderr, said := in.Terminal.Stderr(), &stderrTail{}
 	live, stop := in.Terminal.Progress(skill.Name)
-	restore := outliveClosedPipes()
+	restore := in.outliveClosedPipes()
 	report := in.Gate.Call(ctx, gate.Request{
 		Caller: in.caller(audit.Person), Skill: skill, Arguments: arguments, CommandOutput: live,
 		Stdin: in.data, Stdout: pipe{stdout, in.Session}, Stderr: io.MultiWriter(pipe{stderr, in.Session}, said),

@@ -58,11 +58,15 @@ type Terminal struct {
 type output struct {
 	file     *os.File
 	terminal bool
+	pipe     bool // or a socket: its reader can go away
 	palette  style.Palette
 }
 
 func newOutput(file *os.File) output {
 	o := output{file: file, terminal: isTerminal(file)}
+	if info, err := file.Stat(); err == nil {
+		o.pipe = info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0
+	}
 	switch {
 	case !o.terminal || os.Getenv("TERM") == "dumb" || !tty.EnableEscapes(file):
 		o.palette = style.None
@@ -113,6 +117,9 @@ func (t *Terminal) Interactive() bool { return isTerminal(t.stdin) }
 
 // ShowsResults reports whether stdout is a terminal.
 func (t *Terminal) ShowsResults() bool { return t.stdout.terminal }
+
+// WritesToPipe reports whether stdout or stderr can be closed by its reader.
+func (t *Terminal) WritesToPipe() bool { return t.stdout.pipe || t.stderr.pipe }
 
 // SaveHistory keeps typed lines in a file. Call it before the first ReadLine.
 func (t *Terminal) SaveHistory(file string) { t.historyFile = file }
