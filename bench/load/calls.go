@@ -52,17 +52,32 @@ func (p plan) run(dir string) (*result, error) {
 	if err := errors.Join(r.load(cordon), cordon.Close(), r.checkOutputs()); err != nil {
 		return nil, err
 	}
-	if after, _ := sample(); after.processes > 0 || after.mounts > before.mounts || after.hostDescriptors > before.hostDescriptors {
-		return nil, fmt.Errorf("%d processes, %d mounts and %d descriptors are left after closing",
-			after.processes, after.mounts-before.mounts, after.hostDescriptors-before.hostDescriptors)
+	return r, awaitRelease(before)
+}
+
+// awaitRelease is patient, since Close does not wait while the kernel frees the keeper's mounts.
+func awaitRelease(before usage) error {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		after, _ := sample()
+		if after.processes == 0 && after.mounts <= before.mounts && after.hostDescriptors <= before.hostDescriptors {
+			return nil
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("%d processes, %d mounts and %d descriptors are left after closing",
+				after.processes, after.mounts-before.mounts, after.hostDescriptors-before.hostDescriptors)
+		}
 	}
-	return r, nil
 }
 
 func (r *result) load(cordon *scratch.Cordon) (err error) {
 	sessions := make([]scratch.Session, r.parallel)
 	for i := range sessions {
 		if sessions[i], err = cordon.NewSession(); err != nil {
+			return err
+		}
+	}
+	if hasSandbox { // a gate cannot take up a server's tools beside other calls
+		if err := serverRead(sessions[0], 0); err != nil {
 			return err
 		}
 	}
