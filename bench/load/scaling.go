@@ -29,7 +29,7 @@ var jobs = []job{
 	{"`file.list`, files", 2000, listFiles},
 	{"Starting and `~help`, skills and commands", 1000, startWithSkills},
 	{"`file.search`, lines of stdin", 20_000, searchInput},
-	{"`data.query`, JSON records", 8000, queryInput},
+	{"`data.query`, JSON records", 16_000, queryInput}, // both sizes postpone garbage collection
 }
 
 func checkScaling(dir string, out io.Writer) error {
