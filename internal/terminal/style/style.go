@@ -57,14 +57,23 @@ func ExpandTabs(text string) string { return strings.ReplaceAll(text, "\t", "   
 func Chop(line string, width int) []string {
 	var rows []string
 	start, used, state := 0, 0, -1
-	for rest := line; rest != ""; {
-		at := len(line) - len(rest)
-		var cells int
-		_, rest, cells, state = uniseg.FirstGraphemeClusterInString(rest, state)
+	place := func(at, cells int) {
 		if used > 0 && used+cells > width {
 			rows, start, used = append(rows, line[start:at]), at, 0
 		}
 		used += cells
+	}
+	for rest := line; rest != ""; {
+		at := len(line) - len(rest)
+		var cells int
+		_, rest, cells, state = uniseg.FirstGraphemeClusterInString(rest, state)
+		if cells <= max(2, width) {
+			place(at, cells)
+			continue
+		}
+		for i, c := range line[at : len(line)-len(rest)] { // a run of Hangul letters is one glyph of any width
+			place(at+i, uniseg.StringWidth(string(c)))
+		}
 	}
 	return append(rows, line[start:])
 }
