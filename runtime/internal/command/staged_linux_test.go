@@ -372,7 +372,8 @@ func TestStagedAndDirectGiveTheSameTree(t *testing.T) {
 	name := rapid.SampledFrom([]string{"a", "b", "c", "a/a", "a/b", "b/a", "a/a/a", "a/b/c"})
 	operation := rapid.Custom(func(t *rapid.T) string {
 		form := rapid.SampledFrom([]string{
-			"echo $N >$A", "echo $N >>$A", ": >$A", "mkdir -p $A", "mkdir -p $A", "rm -f $A", "rm -rf $A", "rmdir $A", "cp -RP $A $B",
+			"echo $N >$A", "echo $N >>$A", ": >$A", "mkdir -p $A", "mkdir -p $A", "rm -f $A", "rm -rf $A", "rmdir $A",
+			"cp -RP $A t && cp -RP t $B; rm -rf t", // a copy into itself would depend on the order of inodes
 			`perl -e 'rename "$A", "$B"'`, `perl -e 'rename "$A", "$B"'`, "ln -s nowhere$N $A", "chmod 750 $A", "chmod 1755 $A/.",
 		}).Draw(t, "form")
 		return strings.NewReplacer("$A", name.Draw(t, "a"), "$B", name.Draw(t, "b"), "$N", fmt.Sprint(rapid.IntRange(0, 2).Draw(t, "n"))).Replace(form)
