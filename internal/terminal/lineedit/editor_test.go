@@ -174,6 +174,7 @@ func TestAnyKeysGiveASoundView(t *testing.T) {
 func FuzzEditor(f *testing.F) {
 	f.Add("one 你好\n\xff👩‍💻", []byte{0, 2, 6, 255, 8, 8, 13, 17, 20})
 	f.Add(strings.Repeat("\ud7cb", 40), []byte{255})
+	f.Add(strings.Repeat("\ud7cb", 40)+"end", []byte{8})
 	f.Add(".\x97\xf0\x9f\xf0\x92", []byte("0000000\x000000\x000"))
 	f.Fuzz(func(t *testing.T, text string, keys []byte) {
 		e := New([]string{text}, among(text, hostile))

@@ -71,6 +71,7 @@ func (m *menu) view(palette style.Palette, width, perPage int) []string {
 		names[i] = printable.Line(strings.TrimSuffix(c.Text, " "))
 		if over := ansi.StringWidth(names[i]) - (width - 2); over > 0 {
 			names[i] = ansi.TruncateLeft(names[i], over+2, "…") // paths differ at their ends
+			names[i] = ansi.Truncate(names[i], width-2, "")     // that keeps a glyph whole, however wide
 		}
 		nameWidth = max(nameWidth, ansi.StringWidth(names[i]))
 	}
