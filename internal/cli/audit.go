@@ -14,11 +14,17 @@ import (
 	"cordon/internal/cli/exit"
 )
 
-const (
-	auditKinds = "call, start, job, route, draft, undo or install"
-	// lastConversation stands for the newest ID in the log.
-	lastConversation = "last"
-)
+// lastConversation stands for the newest ID in the log.
+const lastConversation = "last"
+
+func auditKinds() string {
+	var names []string
+	for _, kind := range audit.Kinds {
+		names = append(names, string(kind))
+	}
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " or " + names[last]
+}
 
 func (a *app) auditCommand() *cobra.Command {
 	var filter audit.Filter
@@ -31,7 +37,7 @@ func (a *app) auditCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			switch {
 			case filter.Kind != "" && !slices.Contains(audit.Kinds, filter.Kind):
-				return exit.Errorf(exit.Usage, "--kind is "+auditKinds)
+				return exit.Errorf(exit.Usage, "--kind is %s", auditKinds())
 			case since < 0 || filter.Last < 0:
 				return exit.Errorf(exit.Usage, "--since and --last cannot be negative")
 			case command.Flags().Changed("conversation") && filter.Conversation == "":
@@ -49,7 +55,7 @@ func (a *app) auditCommand() *cobra.Command {
 	command.PersistentFlags().StringVar(&dir, "dir", "", "read the log in `FOLDER`, such as another person's, instead of your own")
 	flags := command.Flags()
 	flags.StringVar(&filter.Skill, "skill", "", "only the skill with this `NAME`")
-	flags.StringVar((*string)(&filter.Kind), "kind", "", "only this `KIND`: "+auditKinds)
+	flags.StringVar((*string)(&filter.Kind), "kind", "", "only this `KIND`: "+auditKinds())
 	flags.StringVar(&filter.Conversation, "conversation", "", "tell the story of the conversation with this `ID`, or of the \"last\"")
 	flags.BoolVar(&filter.Denied, "denied", false, "only denials and limits")
 	flags.DurationVar(&since, "since", 0, "only this far back, such as 90m or 24h")
