@@ -100,7 +100,10 @@ func (a *app) trustProject(dir string, flags trustFlags) error {
 		return err
 	}
 	report := trustReport{File: project.File, Changes: describe.Changes(cfg, after), ChangedPaths: project.ChangedPaths(), Editing: project.Editing()}
-	report.shown = describe.Changes(cmp.Or(project.BeforeEdit(), cfg), after)
+	report.shown = report.Changes
+	if before := project.BeforeEdit(); before != nil {
+		report.shown = describe.Changes(before, after)
+	}
 	if cfg.Untrusted == nil { // only the way of trusting changes
 		report.ChangedPaths = nil
 	}
