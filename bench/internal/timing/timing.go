@@ -65,15 +65,15 @@ func (c *Contender) Median() time.Duration { return c.quartile(2) }
 
 // Over returns the ratio of c's median to other's.
 func (c *Contender) Over(other *Contender) float64 {
-	return float64(c.quartile(2)) / float64(other.quartile(2))
+	return float64(c.Median()) / float64(other.Median())
 }
 
 // Beyond returns how much c's median is over other's.
-func (c *Contender) Beyond(other *Contender) time.Duration { return c.quartile(2) - other.quartile(2) }
+func (c *Contender) Beyond(other *Contender) time.Duration { return c.Median() - other.Median() }
 
 // String gives the median time of a call, and the first and third quartiles.
 func (c *Contender) String() string {
-	return fmt.Sprintf("%s ms (%s–%s)", millis(c.quartile(2)), millis(c.quartile(1)), millis(c.quartile(3)))
+	return fmt.Sprintf("%s ms (%s–%s)", millis(c.Median()), millis(c.quartile(1)), millis(c.quartile(3)))
 }
 
 func millis(d time.Duration) string {
